@@ -1,0 +1,1 @@
+//! Turns triangle meshes into clusters and continuous levels of detail.

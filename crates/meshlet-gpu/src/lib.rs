@@ -1,0 +1,1 @@
+//! A thin owning layer over ash and gpu-allocator.

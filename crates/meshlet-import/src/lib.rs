@@ -1,0 +1,1 @@
+//! Reads glTF into a checked source scene.

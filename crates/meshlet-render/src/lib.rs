@@ -1,0 +1,1 @@
+//! A meshlet renderer on Vulkan, as a library.

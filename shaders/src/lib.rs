@@ -1,0 +1,1 @@
+//! The renderer's SPIR-V and the structures it shares with Rust.

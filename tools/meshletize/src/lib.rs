@@ -1,0 +1,1 @@
+//! Converts glTF scenes to .mlet files.

@@ -1,0 +1,1 @@
+//! Shows, screenshots and benchmarks .mlet and glTF scenes.
