@@ -10,6 +10,8 @@
 //!    start of the body, and then for each channel the word `minimum << 5 | width`, with a signed minimum.
 //! 5. Each stream's data: for each vertex, each channel less its minimum, at its width.
 
+use std::iter::repeat_n;
+
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 
@@ -67,6 +69,26 @@ pub struct Cluster {
     pub attributes: u32,
     /// The streams that `attributes` calls for.
     pub streams: Vec<Stream>,
+}
+
+impl Cluster {
+    /// The streams of one [`attribute`] bit: none if the cluster lacks it.
+    pub fn streams_of(&self, bit: u32) -> &[Stream] {
+        if self.attributes & bit == 0 {
+            return &[];
+        }
+        let start = stream_channels(self.attributes & (bit - 1), 0).count();
+        let end = if bit == attribute::MORPH { self.streams.len() } else { start + stream_channels(bit, 0).count() };
+        &self.streams[start..end]
+    }
+}
+
+/// The channels of each stream that an attribute mask calls for, in a mesh with this many morph targets.
+pub fn stream_channels(attributes: u32, targets: usize) -> impl Iterator<Item = u8> + Clone {
+    use attribute::{COLOR, MORPH, NORMAL, SKIN0, SKIN1, TANGENT, UV0, UV1};
+    let count = |bits: u32| (attributes & bits).count_ones() as usize;
+    let wide = count(TANGENT | COLOR) + 2 * count(SKIN0 | SKIN1) + 3 * targets * count(MORPH);
+    repeat_n(2, count(NORMAL | UV0 | UV1)).chain(repeat_n(4, wide))
 }
 
 /// A normal cone. Every triangle faces away from an eye for which, with `d` from the eye to the centre of the

@@ -9,14 +9,17 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, I64Vec3, IVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// The most clusters in a group.
 pub const MAX_GROUP_CLUSTERS: usize = 32;
 /// The most levels in a hierarchy.
 pub const MAX_LEVELS: usize = 64;
+/// The most morph targets in a mesh.
+pub const MAX_MORPH_TARGETS: usize = 4096;
 
 /// A bounding sphere.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Sphere {
     /// Its centre.
@@ -26,7 +29,7 @@ pub struct Sphere {
 }
 
 /// The lattice that all vertices of a mesh lie on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     /// One step is two to this power, in the source's units.
     pub exponent: i32,
@@ -47,7 +50,7 @@ impl Grid {
 }
 
 /// A built mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     /// The source's name, or empty.
     pub name: String,
@@ -77,7 +80,7 @@ pub struct Mesh {
 }
 
 /// Clusters that were simplified together, and that are stored and selected together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Group {
     /// Contains the vertices of its clusters.
@@ -99,4 +102,11 @@ pub struct Group {
     pub page: u32,
     /// The word in the decoded page at which its cluster headers start: a multiple of four.
     pub offset: u32,
+}
+
+impl Group {
+    /// Whether nothing was simplified from it, so that it belongs to the coarsest cut.
+    pub fn is_root(&self) -> bool {
+        self.error == f32::INFINITY
+    }
 }

@@ -118,6 +118,12 @@ impl RasterClass {
     pub fn index(self) -> u32 {
         self.coverage as u32 * 2 + u32::from(self.double_sided)
     }
+
+    /// The class with this [`Self::index`].
+    pub fn from_index(index: u32) -> Option<Self> {
+        let coverage = *[Coverage::Opaque, Coverage::Masked, Coverage::Blended].get(index as usize / 2)?;
+        Some(Self { coverage, double_sided: index % 2 == 1 })
+    }
 }
 
 /// How triangles cover what is behind them.

@@ -37,7 +37,7 @@ impl Scene {
 }
 
 /// A place in the hierarchy, which may show a mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// The source's name, or empty.
     pub name: Box<str>,
@@ -50,7 +50,7 @@ pub struct Node {
 }
 
 /// A node's transform. Only the first kind can be animated.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Transform {
     /// Scales, then rotates, then translates.
     Parts {

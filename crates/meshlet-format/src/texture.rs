@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The most texels along one side of an image.
+pub const MAX_IMAGE_SIDE: u32 = 32768;
+
 /// The shape of an image. Each mip level is half the one before, rounded down, to 1x1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageInfo {
