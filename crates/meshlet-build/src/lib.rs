@@ -1,1 +1,98 @@
-//! Turns triangle meshes into clusters and continuous levels of detail.
+//! Turns triangle meshes into clusters and continuous levels of detail. `docs/preprocessing.md` has the method.
+//!
+//! ```
+//! use meshlet_build::{Options, build_mesh};
+//! use meshlet_format::material::RasterClass;
+//! use meshlet_format::source::{Part, SourceMesh};
+//!
+//! let quad = SourceMesh {
+//!     positions: vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]],
+//!     indices: vec![0, 1, 2, 0, 2, 3],
+//!     parts: vec![Part { triangle_count: 2, material: 0, flat: true }],
+//!     ..SourceMesh::default()
+//! };
+//! let built = build_mesh(quad, &[RasterClass::default()], &Options::default(), <[_]>::to_vec, |_| {})?;
+//! assert_eq!(built.packed[0][0].triangles.len(), 2);
+//! # Ok::<(), meshlet_build::Error>(())
+//! ```
+
+mod bounds;
+mod clusterize;
+mod deformation;
+mod encode;
+mod first_level;
+mod grid;
+mod hierarchy;
+mod id_map;
+mod kd;
+mod partition;
+mod patch;
+mod simplify;
+mod validate;
+mod vertices;
+mod weld;
+
+use meshlet_format::cluster::{Cluster, MAX_TRIANGLES, MAX_VERTICES};
+use meshlet_format::geometry::{Group, Mesh};
+use meshlet_format::material::RasterClass;
+use meshlet_format::source::SourceMesh;
+
+pub use validate::Error;
+
+/// How a mesh is built.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The most vertices in a cluster, from 3 to [`MAX_VERTICES`].
+    pub max_vertices: usize,
+    /// The most triangles in a cluster, from 1 to [`MAX_TRIANGLES`].
+    pub max_triangles: usize,
+    /// Whether to build coarser levels. Without them every group is a root.
+    pub lod: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { max_vertices: MAX_VERTICES, max_triangles: MAX_TRIANGLES, lod: true }
+    }
+}
+
+/// A mesh with its hierarchy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BuiltMesh<T> {
+    /// Its `groups` count from zero.
+    pub mesh: Mesh,
+    /// Finest level first, neighbours close together, roots last. `page` and `offset` are zero.
+    pub groups: Vec<Group>,
+    /// What `pack` made of each group's clusters.
+    pub packed: Vec<T>,
+}
+
+/// Builds a mesh's clusters and levels of detail on the current rayon pool. The result is the same on any pool.
+///
+/// `classes` is indexed by material. `pack` is called once for each group, in parallel, with its finished clusters.
+/// `progress` is called with increments that sum to the source's triangle count.
+///
+/// # Errors
+///
+/// If the options are out of range, or the source breaks a rule of [`SourceMesh`].
+pub fn build_mesh<T: Send>(
+    mut source: SourceMesh,
+    classes: &[RasterClass],
+    options: &Options,
+    pack: impl Fn(&[Cluster]) -> T + Sync,
+    progress: impl Fn(u64) + Sync,
+) -> Result<BuiltMesh<T>, Error> {
+    options.validate()?;
+    validate::source(&source, classes.len())?;
+    let source_triangles = source.indices.len() as u64 / 3;
+    let name = std::mem::take(&mut source.name);
+
+    let (grid, points) = grid::choose(&source);
+    let (vertices, indices) = vertices::Vertices::new(source, grid, points, classes)?;
+    let meshlets = first_level::clusterize(&vertices, indices, options);
+    progress(source_triangles - patch::triangle_count(&meshlets) as u64);
+
+    let mut built = hierarchy::Builder { vertices: &vertices, options, pack, progress }.build(meshlets);
+    built.mesh = Mesh { name, grid, source_triangles, target_reach: vertices.deformation.target_reach(), ..built.mesh };
+    Ok(built)
+}

@@ -1,0 +1,60 @@
+//! Clusters the source triangles: a large mesh is cut into regions first, and those are clustered in parallel.
+
+use rayon::prelude::*;
+
+use crate::Options;
+use crate::clusterize::{self, anchor};
+use crate::id_map::mix;
+use crate::kd::{Item, Tree};
+use crate::patch::{Meshlet, Patch};
+use crate::vertices::Vertices;
+
+/// A region has up to about this many triangles, so that it fits a core's cache.
+const REGION: usize = 1 << 15;
+/// Triangles sampled for each region to place the planes between them.
+const SAMPLES: usize = 32;
+/// Triangles that one task sorts into regions.
+const BLOCK: usize = 1 << 16;
+
+pub(crate) fn clusterize(pool: &Vertices, mut indices: Vec<u32>, options: &Options) -> Vec<Meshlet> {
+    let triangles = indices.as_chunks_mut::<3>().0;
+    let cluster = |triangles| clusterize::clusterize(&Patch::from_triangles(pool, triangles), options);
+    let regions = triangles.len().div_ceil(REGION).next_power_of_two();
+    if regions == 1 {
+        return cluster(triangles.to_vec());
+    }
+    let place = |triangle: &[u32; 3]| anchor(triangle.map(|id| pool.get(id).position));
+    let sample = triangles
+        .par_chunks(triangles.len() / (regions * SAMPLES))
+        .enumerate()
+        .map(|(index, run)| Item { place: place(&run[(mix(0, index as u32) >> 32) as usize % run.len()]), index: 0 });
+    let tree = Tree::new(&mut sample.collect::<Vec<_>>(), regions);
+
+    // Each block is sorted by region where it lies, and a region then gathers its run from every block.
+    let block = BLOCK.max(regions * 64);
+    let sort = |triangles| sort_by_region(triangles, regions, |triangle| tree.leaf(place(triangle)));
+    let starts: Vec<_> = triangles.par_chunks_mut(block).map(sort).collect();
+    let gather = |region: usize| {
+        let runs = triangles.chunks(block).zip(&starts);
+        runs.map(|(block, starts)| &block[starts[region] as usize..starts[region + 1] as usize]).collect::<Vec<_>>()
+    };
+    (0..regions).into_par_iter().with_max_len(1).flat_map_iter(|region| cluster(gather(region).concat())).collect()
+}
+
+/// A counting sort. Returns where each region starts, and the end of the last.
+fn sort_by_region(triangles: &mut [[u32; 3]], regions: usize, region: impl Fn(&[u32; 3]) -> usize) -> Vec<u32> {
+    let keyed: Vec<_> = triangles.iter().map(|triangle| (region(triangle) as u32, *triangle)).collect();
+    let mut starts = vec![0u32; regions + 2];
+    for &(region, _) in &keyed {
+        starts[region as usize + 2] += 1;
+    }
+    for region in 2..starts.len() {
+        starts[region] += starts[region - 1];
+    }
+    for (region, triangle) in keyed {
+        let next = &mut starts[region as usize + 1];
+        triangles[*next as usize] = triangle;
+        *next += 1;
+    }
+    starts
+}

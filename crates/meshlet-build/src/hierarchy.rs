@@ -1,0 +1,198 @@
+//! The loop over levels: group, pack, simplify, cluster again.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::IVec3;
+use meshlet_format::cluster::Cluster;
+use meshlet_format::geometry::{Group, MAX_LEVELS, Mesh, Sphere};
+use rayon::prelude::*;
+
+use crate::clusterize::clusterize;
+use crate::encode::encode;
+use crate::partition::partition;
+use crate::patch::{Finer, Meshlet, Patch, triangle_count};
+use crate::simplify::simplify;
+use crate::vertices::Vertices;
+use crate::weld::zeroed_atomics;
+use crate::{BuiltMesh, Options, bounds};
+
+/// A mesh with this many triangles or fewer is not simplified further. A box has twelve.
+const ROOT_TRIANGLES: usize = 12;
+/// No level is asked to have fewer triangles than this.
+const LEAST_TRIANGLES: usize = 8;
+/// A group that keeps more than this share of its triangles waits for other neighbours on the next level.
+const STUCK: f32 = 0.85;
+/// A root with more triangles than this is reported.
+const STALLED_TRIANGLES: usize = 128;
+
+pub(crate) struct Builder<'a, P, R> {
+    pub vertices: &'a Vertices<'a>,
+    pub options: &'a Options,
+    pub pack: P,
+    pub progress: R,
+}
+
+/// A packed group, and what the mesh's own bounds need to know of it.
+struct Finished<T> {
+    group: Group,
+    packed: T,
+    corners: (IVec3, IVec3),
+    max_vertices: usize,
+    max_triangles: usize,
+}
+
+impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R> {
+    /// Fills in the mesh's bounds and counts, and leaves its other fields at their defaults.
+    pub fn build(&self, mut meshlets: Vec<Meshlet>) -> BuiltMesh<T> {
+        let mut finished = Vec::new();
+        let mut level = 0;
+        let mut users = Users::new(self.vertices.len());
+        while self.options.lod && triangle_count(&meshlets) > ROOT_TRIANGLES && level + 1 < MAX_LEVELS as u32 {
+            let groups = partition(meshlets, level);
+            users.count(&groups);
+            let groups = groups.into_par_iter().with_max_len(1);
+            let results: Vec<_> = groups.map(|group| self.coarsen(group, level, &users)).collect();
+            let before = finished.len();
+            meshlets = Vec::new();
+            for (done, mut coarser) in results {
+                if let Some(done) = done {
+                    let Group { error, lod_bounds, .. } = done.group;
+                    let finer = Finer { group: finished.len() as u32, error, lod_bounds };
+                    coarser.iter_mut().for_each(|meshlet| meshlet.finer = Some(finer));
+                    finished.push(done);
+                }
+                meshlets.append(&mut coarser);
+            }
+            if finished.len() == before {
+                break;
+            }
+            level += 1;
+        }
+        let stalled = self.options.lod && triangle_count(&meshlets) > STALLED_TRIANGLES;
+        if !meshlets.is_empty() {
+            finished.par_extend(partition(meshlets, level).into_par_iter().map(|root| {
+                (self.progress)(triangle_count(&root) as u64);
+                self.finish(&root, level, f32::INFINITY)
+            }));
+        }
+        let mesh = Mesh { stalled, joint_bounds: self.vertices.deformation.joint_bounds.clone(), ..measure(&finished) };
+        let (groups, packed) = finished.into_iter().map(|done| (done.group, done.packed)).unzip();
+        BuiltMesh { mesh, groups, packed }
+    }
+
+    /// Packs a group and returns the clusters that replace it, or hands its own back if it would not simplify.
+    fn coarsen(&self, group: Vec<Meshlet>, level: u32, users: &Users) -> (Option<Finished<T>>, Vec<Meshlet>) {
+        let patch = Patch::from_meshlets(self.vertices, &group);
+        let before = patch.triangles.len();
+        let inherited = group.iter().map(finer_error).fold(0.0, f32::max);
+        let simplified = simplify(self.vertices, patch, |point| users.is_shared(point), self.target(before), inherited);
+        let after = simplified.patch.triangles.len();
+        if after as f32 > before as f32 * STUCK {
+            return (None, group);
+        }
+        let done = self.finish(&group, level, simplified.error);
+        simplified.store(self.vertices);
+        (self.progress)((before - after) as u64);
+        (Some(done), clusterize(&simplified.patch, self.options))
+    }
+
+    /// About half, and a whole number of full clusters.
+    fn target(&self, triangles: usize) -> usize {
+        let (half, full) = (triangles / 2, self.options.max_triangles);
+        let whole = (half + full / 3) / full * full;
+        if whole == 0 { half } else { whole }.max(LEAST_TRIANGLES)
+    }
+
+    fn finish(&self, meshlets: &[Meshlet], level: u32, error: f32) -> Finished<T> {
+        let clusters: Vec<_> = meshlets.iter().map(|meshlet| encode(self.vertices, meshlet)).collect();
+        let positions = clusters.iter().map(|cluster| &cluster.positions[..]).collect::<Vec<_>>().concat();
+        let bounds = bounds::round_points(&positions);
+        let mut nested: Vec<Sphere> = meshlets.iter().filter_map(|meshlet| Some(meshlet.finer?.lod_bounds)).collect();
+        nested.dedup();
+        if meshlets.iter().any(|meshlet| meshlet.finer.is_none()) {
+            nested.push(bounds);
+        }
+        let group = Group {
+            bounds,
+            lod_bounds: bounds::round_spheres(&nested),
+            error,
+            finest_error: meshlets.iter().map(finer_error).fold(f32::INFINITY, f32::min),
+            level,
+            cluster_count: clusters.len() as u32,
+            triangle_count: triangle_count(meshlets) as u32,
+            page: 0,
+            offset: 0,
+        };
+        Finished {
+            group,
+            packed: (self.pack)(&clusters),
+            corners: bounds::corners(positions),
+            max_vertices: clusters.iter().map(|cluster| cluster.positions.len()).max().unwrap_or(0),
+            max_triangles: clusters.iter().map(|cluster| cluster.triangles.len()).max().unwrap_or(0),
+        }
+    }
+}
+
+fn finer_error(meshlet: &Meshlet) -> f32 {
+    meshlet.finer.map_or(0.0, |finer| finer.error)
+}
+
+/// A mesh with the bounds and counts of these groups.
+fn measure<T>(finished: &[Finished<T>]) -> Mesh {
+    if finished.is_empty() {
+        return Mesh::default();
+    }
+    let (min, max) = bounds::corners(finished.iter().flat_map(|done| <[IVec3; 2]>::from(done.corners)));
+    let round_groups = bounds::round_spheres(&finished.iter().map(|done| done.group.bounds).collect::<Vec<_>>());
+    let round_box = bounds::round_points(&[min, max]);
+    Mesh {
+        min,
+        max,
+        bounds: if round_box.radius < round_groups.radius { round_box } else { round_groups },
+        groups: 0..finished.len() as u32,
+        max_vertices: finished.iter().map(|done| done.max_vertices as u32).max().unwrap_or(0),
+        max_triangles: finished.iter().map(|done| done.max_triangles as u32).max().unwrap_or(0),
+        ..Mesh::default()
+    }
+}
+
+/// Which points more than one group of the current level uses.
+struct Users {
+    /// For each point, the number of a group that uses it, or `shared`. Numbers grow from level to level, so that
+    /// nothing needs clearing.
+    marks: Vec<AtomicU32>,
+    shared: u32,
+}
+
+impl Users {
+    fn new(points: usize) -> Self {
+        Self { marks: zeroed_atomics(points), shared: 0 }
+    }
+
+    fn count(&mut self, groups: &[Vec<Meshlet>]) {
+        let first = self.shared + 1;
+        self.shared = first + groups.len() as u32;
+        let for_each_use = |visit: &(dyn Fn(&Meshlet, u32) + Sync)| {
+            groups.par_iter().enumerate().for_each(|(index, group)| {
+                group.iter().for_each(|meshlet| visit(meshlet, first + index as u32));
+            });
+        };
+        let marks = |meshlet: &Meshlet, visit: &dyn Fn(&AtomicU32)| {
+            meshlet.vertices.iter().for_each(|&[_, point]| visit(&self.marks[point as usize]));
+        };
+        // One user's number survives the first pass, and every other user notices that in the second.
+        for_each_use(&|meshlet, number| marks(meshlet, &|mark| mark.store(number, Relaxed)));
+        for_each_use(&|meshlet, number| {
+            marks(meshlet, &|mark| {
+                if mark.load(Relaxed) != number {
+                    mark.store(self.shared, Relaxed);
+                }
+            });
+        });
+    }
+
+    fn is_shared(&self, point: u32) -> bool {
+        self.marks[point as usize].load(Relaxed) == self.shared
+    }
+}
