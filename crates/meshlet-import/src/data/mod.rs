@@ -1,0 +1,18 @@
+//! From URIs and buffers to typed arrays.
+
+mod accessor;
+mod budget;
+mod bytes;
+mod component;
+mod draco;
+mod meshopt;
+mod selection;
+mod uri;
+
+pub use self::meshopt::decode_meshopt;
+pub use accessor::Accessor;
+pub use budget::Budget;
+pub use bytes::Bytes;
+pub use draco::DracoMesh;
+pub use selection::Selection;
+pub use uri::{Folder, Purpose};

@@ -1,0 +1,79 @@
+//! An open glTF file: its JSON, and the bytes of its buffer views.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use crate::data::{Budget, Bytes, Folder, Purpose, decode_meshopt};
+use crate::error::{Error, Result, Within, ensure};
+use crate::schema::{Buffer, Id, Root, Size};
+use crate::warnings::Warnings;
+use crate::{Options, container};
+
+/// Buffers past this many reopen their file for each read, as some systems allow a process only 256 open files.
+const OPEN_BUFFERS: usize = 64;
+
+/// What every step of an import reads from.
+pub struct Document {
+    pub root: Root,
+    pub folder: Folder,
+    pub budget: Budget,
+    pub warnings: Warnings,
+    /// A buffer that cannot be opened is an error only once it is read: meshopt's fallback buffers never are.
+    buffers: Vec<Result<Bytes>>,
+    /// The views that meshopt compresses, each decoded when first read.
+    decoded: Vec<OnceLock<Box<Result<Bytes>>>>,
+}
+
+impl Document {
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        let warnings = Warnings::default();
+        let file = Bytes::from_file(path)?.held_open()?;
+        let (root, binary) = container::read(path, &file, &warnings)?;
+        let folder = Folder::of(path, options.allow_outside_files)?;
+        let buffers: Vec<_> = (root.buffers.par_iter().enumerate())
+            .map(|(index, buffer)| {
+                open_buffer(index, buffer, binary.as_ref(), &folder).within(|| format!("buffer {index}"))
+            })
+            .collect();
+        let budget = Budget::for_input(buffers.iter().flatten().map(Bytes::len).fold(file.len(), u64::saturating_add));
+        let decoded = root.buffer_views.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { root, folder, budget, warnings, buffers, decoded })
+    }
+
+    /// The bytes of a buffer view, decompressed.
+    pub fn view(&self, id: Id) -> Result<Bytes> {
+        let view = self.root.buffer_views.find(id)?;
+        match view.extensions.khr_meshopt.as_ref().or(view.extensions.ext_meshopt.as_ref()) {
+            None => self.buffer_range(view.buffer, view.byte_offset, view.byte_length),
+            Some(meshopt) => {
+                // Nothing in here may use rayon: a stolen job could wait for this same view.
+                let decode = || {
+                    let encoded = self.buffer_range(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
+                    decode_meshopt(meshopt, &encoded.load()?, &self.budget).map(Bytes::from)
+                };
+                (**self.decoded[id.index()].get_or_init(|| Box::new(decode()))).clone()
+            }
+        }
+        .within(|| format!("buffer view {id}"))
+    }
+
+    fn buffer_range(&self, buffer: Id, offset: Size, length: Size) -> Result<Bytes> {
+        self.root.buffers.find(buffer)?;
+        let bytes = self.buffers[buffer.index()].as_ref().map_err(Error::clone)?;
+        bytes.slice(offset.0, length.0).within(|| format!("buffer {buffer} is too short"))
+    }
+}
+
+fn open_buffer(index: usize, buffer: &Buffer, binary: Option<&Bytes>, folder: &Folder) -> Result<Bytes> {
+    let bytes = match &buffer.uri {
+        Some(uri) if index < OPEN_BUFFERS => folder.open(uri, Purpose::Buffer)?.held_open()?,
+        Some(uri) => folder.open(uri, Purpose::Buffer)?,
+        None => binary.filter(|_| index == 0).ok_or_else(|| Error::new("it has no URI and no GLB chunk"))?.clone(),
+    };
+    let (declared, actual) = (buffer.byte_length.0, bytes.len());
+    let name = buffer.uri.as_deref().and_then(Folder::file_name).unwrap_or("its data");
+    ensure!(declared <= actual, "{name} is truncated: it has {actual} of its {declared} bytes");
+    bytes.slice(0, declared)
+}
