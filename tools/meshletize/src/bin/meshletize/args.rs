@@ -1,0 +1,126 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use meshlet_format::cluster::{MAX_TRIANGLES, MAX_VERTICES};
+use meshletize::{BuildOptions, ImportOptions, Options, Up};
+
+const EXAMPLES: &str = "\
+Examples:
+  meshletize dragon.glb                   Writes dragon.mlet
+  meshletize scan.gltf --up z -o s.mlet   Stands a Z-up scan upright
+  meshletize models/ -o built/ --json     Converts every model in a folder
+  meshletize info dragon.mlet             Prints counts and sizes
+  meshletize verify dragon.mlet           Checks every byte
+
+Exits with 0 on success, 1 on bad input or a failed run, and 2 on a wrong call.";
+
+/// Converts glTF scenes to .mlet files: meshlets, levels of detail and textures, ready to draw.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, arg_required_else_help = true, disable_help_subcommand = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub convert: ConvertArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a file's counts and sizes, and any mesh whose simplification stalled
+    Info {
+        #[arg(value_name = "FILE.mlet")]
+        file: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check a file's checksums, ranges and hierarchies
+    Verify {
+        #[arg(value_name = "FILE.mlet")]
+        file: PathBuf,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    /// .gltf or .glb files, or folders to search for them
+    #[arg(value_name = "INPUT", required = true)]
+    pub inputs: Vec<PathBuf>,
+    /// The output file, or a folder for several [default: INPUT with the extension .mlet]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Threads to use. The output does not depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Print one JSON object a line for each file written
+    #[arg(long)]
+    pub json: bool,
+    /// Print only errors, and JSON if asked for
+    #[arg(short, long)]
+    pub quiet: bool,
+
+    /// The most vertices in a cluster
+    #[arg(long, value_name = "N", help_heading = "Building", default_value_t = BuildOptions::default().max_vertices)]
+    #[arg(value_parser = limit(3, MAX_VERTICES))]
+    max_vertices: usize,
+    /// The most triangles in a cluster
+    #[arg(long, value_name = "N", help_heading = "Building", default_value_t = BuildOptions::default().max_triangles)]
+    #[arg(value_parser = limit(1, MAX_TRIANGLES))]
+    max_triangles: usize,
+    /// Store the source triangles alone, with no levels of detail
+    #[arg(long, help_heading = "Building")]
+    no_lod: bool,
+
+    /// Which of the file's scenes to convert, from 0 [default: the one that the file names]
+    #[arg(long, value_name = "N", help_heading = "Importing")]
+    scene: Option<usize>,
+    /// The axis that points up in the model
+    #[arg(long, value_name = "AXIS", help_heading = "Importing", default_value = "y", ignore_case = true)]
+    up: Axis,
+    /// Draw both sides of every triangle
+    #[arg(long, help_heading = "Importing")]
+    double_sided: bool,
+    /// Leave out textures that are missing or cannot be decoded, with a warning
+    #[arg(long, help_heading = "Importing")]
+    allow_missing_textures: bool,
+    /// Let the model name any file outside its folder. Only for models that you trust
+    #[arg(long, help_heading = "Importing")]
+    allow_outside_files: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Axis {
+    Y,
+    Z,
+}
+
+fn limit(least: usize, most: usize) -> clap::builder::RangedU64ValueParser<usize> {
+    (least as u64..=most as u64).into()
+}
+
+impl ConvertArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            import: ImportOptions {
+                scene: self.scene,
+                up: match self.up {
+                    Axis::Y => Up::Y,
+                    Axis::Z => Up::Z,
+                },
+                double_sided: self.double_sided,
+                allow_missing_textures: self.allow_missing_textures,
+                allow_outside_files: self.allow_outside_files,
+            },
+            build: BuildOptions {
+                max_vertices: self.max_vertices,
+                max_triangles: self.max_triangles,
+                lod: !self.no_lod,
+            },
+        }
+    }
+}
