@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use meshlet_format::Reader;
 use tempfile::NamedTempFile;
@@ -14,7 +14,7 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// Creates the folder, and refuses a place that cannot be written or that holds something else.
+    /// Refuses a place that cannot be written or that holds something else.
     pub fn prepare(path: &Path, input: &Path) -> io::Result<Self> {
         let output = Self { path: resolve(path)? };
         if input.canonicalize().is_ok_and(|input| input == output.path) {
@@ -22,21 +22,22 @@ impl Output {
         }
         match fs::metadata(&output.path) {
             Ok(metadata) if !metadata.is_file() => return Err(io::Error::other("it is not a regular file")),
-            Ok(metadata) if metadata.len() > 0 && !is_mlet(path)? => {
+            Ok(metadata) if metadata.len() > 0 && !is_mlet(&output.path)? => {
                 return Err(io::Error::other("it exists and is not a .mlet file"));
             }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => {}
         }
-        output.temporary()?;
+        // A folder that cannot be written should fail before the build, not after it.
+        temporary_in(output.path.ancestors().skip(1).find(|folder| folder.exists()).ok_or(ErrorKind::NotFound)?)?;
         Ok(output)
     }
 
-    /// A new file beside the output, which is deleted when dropped.
+    /// Creates the output's folder, and a file in it that is deleted when dropped.
     pub fn temporary(&self) -> io::Result<NamedTempFile> {
         let folder = self.path.parent().ok_or(ErrorKind::InvalidFilename)?;
-        // Opening it here gives it the usual permissions. The crate's own files are private to their owner.
-        tempfile::Builder::new().prefix(".meshletize-").suffix(".tmp").make_in(folder, |path| File::create_new(path))
+        fs::create_dir_all(folder)?;
+        temporary_in(folder)
     }
 
     /// Moves a finished temporary file into place.
@@ -50,14 +51,25 @@ impl Output {
     }
 }
 
+fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    // Opening it here gives it the usual permissions. The crate's own files are private to their owner.
+    tempfile::Builder::new().prefix(".meshletize-").suffix(".tmp").make_in(folder, |path| File::create_new(path))
+}
+
+/// Follows the links in as much of a path as exists.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
-    if let Ok(existing) = path.canonicalize() {
-        return Ok(existing);
+    let mut resolved = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+        if resolved.is_absolute() {
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
     }
-    let path = std::path::absolute(path)?;
-    let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::InvalidFilename)?;
-    fs::create_dir_all(folder)?;
-    Ok(folder.canonicalize()?.join(name))
+    Ok(resolved)
 }
 
 /// Whether a file is one by its name or by its signature. A model's buffers and images are neither.
