@@ -96,7 +96,7 @@ fn parse(json: &[u8], warnings: &Warnings) -> Result<Root> {
         warnings.add("the JSON is not valid UTF-8, so some names have replacement characters");
     }
     // Some writers pad a GLB's JSON with zeros instead of spaces.
-    let text = text.trim_end_matches('\0');
+    let text = text.trim_end_matches(['\0', ' ']);
     match serde_json::from_str(text) {
         Ok(root) => Ok(root),
         // glTF lets the last of two equal keys count. Only serde_json's far larger untyped tree does that.

@@ -99,6 +99,7 @@ impl<'a> Accessor<'a> {
         ensure!(count <= self.count as u64, "its count, {count}, is above the accessor's");
         let load = |array: &SparseArray, size: usize| -> Result<Vec<u8>> {
             let bytes = document.view(array.buffer_view)?.slice(array.byte_offset.0, count * size as u64)?;
+            document.budget.spend::<u8>(bytes.len() as usize)?;
             Ok(bytes.load()?.into_owned())
         };
         let component = Component::from_id(sparse.indices.component_type)?;

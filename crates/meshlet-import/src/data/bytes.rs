@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use positioned_io::ReadAt;
 
 use super::budget::zeroed;
 use crate::error::{Error, Result, Within, ensure};
@@ -62,9 +61,11 @@ impl Bytes {
         assert!(offset + target.len() as u64 <= self.len);
         let position = self.start + offset;
         match &*self.store {
-            Store::Memory(bytes) => bytes.read_exact_at(position, target),
-            Store::Open(file) => file.read_exact_at(position, target),
-            Store::Closed(path) => File::open(path).and_then(|file| file.read_exact_at(position, target)),
+            Store::Memory(bytes) => (&bytes[position as usize..]).read_exact(target),
+            Store::Open(file) => Positioned { file, position }.read_exact(target),
+            Store::Closed(path) => {
+                File::open(path).and_then(|file| Positioned { file: &file, position }.read_exact(target))
+            }
         }
         .within(|| "reading failed")
     }
@@ -78,5 +79,22 @@ impl Bytes {
         let mut bytes = zeroed(len)?;
         self.read_into(0, &mut bytes)?;
         Ok(Cow::Owned(bytes))
+    }
+}
+
+/// Reads a file from a position of its own, so that threads can share the file.
+struct Positioned<'a> {
+    file: &'a File,
+    position: u64,
+}
+
+impl Read for Positioned<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        let count = std::os::unix::fs::FileExt::read_at(self.file, target, self.position)?;
+        #[cfg(windows)]
+        let count = std::os::windows::fs::FileExt::seek_read(self.file, target, self.position)?;
+        self.position += count as u64;
+        Ok(count)
     }
 }

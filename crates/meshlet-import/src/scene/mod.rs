@@ -25,7 +25,7 @@ pub fn read(document: &Document, options: &Options) -> Result<(Scene, Vec<MeshUs
     layout.scene.skins = attachments::skins(document, &layout)?;
     layout.scene.animations = animation::read_all(document, &layout)?;
     transform::make_animatable(&mut layout.scene);
-    transform::check_world(&layout.scene)?;
+    transform::check_world(&layout)?;
     Ok((layout.scene, layout.meshes))
 }
 

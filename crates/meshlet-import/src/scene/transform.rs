@@ -6,6 +6,7 @@ use glam::{DAffine3, DMat4, DVec3, Quat, Vec3, Vec4};
 use meshlet_format::scene::{Scene, Transform};
 
 use super::animation::moves_node;
+use super::nodes::Layout;
 use crate::Up;
 use crate::data::{Accessor, Selection};
 use crate::document::Document;
@@ -76,13 +77,11 @@ pub fn make_animatable(scene: &mut Scene) {
 }
 
 /// Refuses transforms that, alone or multiplied together, leave the range of the renderer's floats.
-pub fn check_world(scene: &Scene) -> Result<()> {
+pub fn check_world(layout: &Layout) -> Result<()> {
     let fits = |world: &DAffine3| world.to_cols_array().iter().all(|&value| (value as f32).is_finite());
-    match scene.world_transforms().iter().position(|world| !fits(world)) {
-        Some(node) => match &*scene.nodes[node].name {
-            "" => bail!("the world transform of an unnamed node is not finite"),
-            name => bail!("the world transform of node {name} is not finite"),
-        },
-        None => Ok(()),
+    let Some(place) = layout.scene.world_transforms().iter().position(|world| !fits(world)) else { return Ok(()) };
+    match layout.places.iter().position(|&other| other == Some(place as u32)) {
+        Some(node) => bail!("node {node}: its world transform is not finite"),
+        None => bail!("the world transform of a GPU instance or of CESIUM_RTC is not finite"),
     }
 }

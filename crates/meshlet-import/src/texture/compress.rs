@@ -14,8 +14,10 @@ use super::usage::{Meaning, Usage};
 
 /// Images up to this many texels are exact: they save little, and one texel may colour a whole object.
 const TINY: usize = 64 * 64;
-/// Images up to this many texels may be pixel art or palettes.
-const SMALL: usize = 1024 * 1024;
+/// Images up to this many texels are exact if their texels are shown as squares.
+const PIXEL_ART: usize = 1024 * 1024;
+/// The most texels in a palette. In a larger one, the middle of each patch has blocks to itself and comes to no harm.
+const PALETTE_TEXELS: usize = 256 * 256;
 /// The most colours in a palette.
 const PALETTE_COLORS: usize = 256;
 /// The largest error, in steps of one channel, that a palette may have.
@@ -38,21 +40,27 @@ pub fn compress(levels: Vec<Level>, usage: &Usage) -> (Encoding, Vec<Vec<u8>>) {
 
 fn try_bc7(levels: &[Level], usage: &Usage) -> Option<Vec<Vec<u8>>> {
     let top = &levels[0];
-    let small = top.texels.len() <= SMALL;
-    if top.texels.len() <= TINY || (small && usage.pixelated) {
+
+    if top.texels.len() <= TINY || (top.texels.len() <= PIXEL_ART && usage.pixelated) {
         return None;
     }
     let (first, damage) = encode_level(top, usage);
-    let visible = damage.exceeds(VISIBLE_ERROR) || (small && damage.worst > PALETTE_ERROR && is_palette(top));
+    let visible = damage.exceeds(VISIBLE_ERROR) || (damage.worst > PALETTE_ERROR && is_palette(top));
     if visible || damage.breaks_mask {
         return None;
     }
-    let rest = levels[1..].par_iter().map(|level| encode_level(level, usage).0);
-    Some(rayon::iter::once(first).chain(rest).collect())
+    let rest = levels[1..].par_iter().map(|level| {
+        let (encoded, damage) = encode_level(level, usage);
+        (!damage.breaks_mask).then_some(encoded)
+    });
+    rayon::iter::once(Some(first)).chain(rest).collect()
 }
 
 /// Whether an image has few colours, mostly in flat patches. A greyscale photograph has as few, but is not flat.
 fn is_palette(level: &Level) -> bool {
+    if level.texels.len() > PALETTE_TEXELS {
+        return false;
+    }
     let mut colors = HashSet::new();
     let mut runs = 0;
     let few = level.texels.chunk_by(|a, b| a == b).all(|run| {

@@ -3,6 +3,7 @@
 mod compress;
 mod coverage;
 mod decode;
+mod ktx2;
 mod mips;
 mod srgb;
 mod usage;
@@ -32,8 +33,17 @@ struct Level {
 /// The images that materials ask for: one for each file and meaning.
 #[derive(Default)]
 pub struct Requests<'a> {
-    kept: Kept<(Option<&'a str>, Option<Id>, Meaning)>,
+    kept: Kept<(Origin<'a>, Meaning)>,
     requests: Vec<Request<'a>>,
+}
+
+/// Where an image's bytes are. Exporters list one file as many images.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin<'a> {
+    View(Id),
+    File(&'a str),
+    /// A data URI is too long to compare at each use, so this is the image's own index.
+    Embedded(Id),
 }
 
 struct Request<'a> {
@@ -45,9 +55,9 @@ struct Request<'a> {
 impl<'a> Requests<'a> {
     /// The place that the image will have among the results of [`Located::convert`].
     pub fn add(&mut self, id: Id, source: &'a schema::Image, usage: Usage) -> u32 {
-        // Exporters list one file as many images. Embedded data is too long to compare for each use.
-        let file = source.uri.as_deref().and_then(Folder::file_name);
-        let number = self.kept.keep((file, file.is_none().then_some(id), usage.meaning));
+        let file = source.uri.as_deref().and_then(Folder::file_name).map(Origin::File);
+        let origin = source.buffer_view.map(Origin::View).or(file).unwrap_or(Origin::Embedded(id));
+        let number = self.kept.keep((origin, usage.meaning));
         match self.requests.get_mut(number as usize) {
             Some(request) => request.usage.merge(usage),
             None => self.requests.push(Request { id, source, usage }),
