@@ -47,6 +47,11 @@ impl Environment {
     }
 }
 
+/// Whether a variable of our own environment has a value.
+pub fn is_set(name: &str) -> bool {
+    env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
 /// An empty entry would stand for the current directory, so an empty inherited value is left out.
 fn search_path(folders: &[PathBuf], inherited: Option<OsString>) -> OsString {
     let ours = folders.iter().map(|folder| folder.as_os_str());

@@ -16,6 +16,11 @@ pub fn target() -> Result<PathBuf> {
     }
 }
 
+/// Where cargo puts the programs of a release build.
+pub fn release() -> Result<PathBuf> {
+    Ok(target()?.join("release"))
+}
+
 /// Whether a program of this name is on `PATH`.
 pub fn is_on_path(name: &str) -> bool {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| program_in(&folder, name).is_file())

@@ -1,5 +1,7 @@
 //! Running other programs.
 
+use std::env;
+use std::ffi::OsString;
 use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -7,6 +9,19 @@ use anyhow::{Context, Result, ensure};
 /// Runs a command on our own standard streams and returns its exit code.
 pub fn exit_code(command: &mut Command) -> Result<i32> {
     Ok(shell_code(command.status().with_context(|| format!("can't start {}", name(command)))?))
+}
+
+/// Builds packages of the workspace in release mode.
+pub fn build(packages: &[&str]) -> Result<()> {
+    let selection = packages.iter().flat_map(|package| ["--package", package]);
+    let code = exit_code(Command::new(cargo()).args(["build", "--release"]).args(selection))?;
+    ensure!(code == 0, "can't build {}", packages.join(" and "));
+    Ok(())
+}
+
+/// The cargo that started us.
+pub fn cargo() -> OsString {
+    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
 /// Runs a command quietly and returns its standard output. A failure carries its standard error.

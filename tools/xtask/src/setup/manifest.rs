@@ -33,3 +33,23 @@ pub fn relocate(tool: &Path, stem: &str) -> Result<()> {
     paths::make(&folder(tool))?;
     Ok(fs::write(file(tool), manifest.to_string())?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_manifest_leads_to_the_unpacked_library() {
+        let tool = tempfile::tempdir().unwrap();
+        let tool = tool.path();
+        fs::write(tool.join("soft_icd.x86_64.json"), r#"{"ICD": {"library_path": "/usr/lib/libsoft.so"}}"#).unwrap();
+        assert!(relocate(tool, "soft_icd").unwrap_err().to_string().contains("libsoft.so"));
+
+        paths::make(&tool.join("usr/lib")).unwrap();
+        fs::write(tool.join("usr/lib/libsoft.so"), "unpacked").unwrap();
+        relocate(tool, "soft_icd").unwrap();
+        let manifest: Value = serde_json::from_slice(&fs::read(file(tool)).unwrap()).unwrap();
+        let library = folder(tool).join(manifest["ICD"]["library_path"].as_str().unwrap());
+        assert_eq!(fs::read_to_string(library).unwrap(), "unpacked");
+    }
+}

@@ -5,6 +5,7 @@ mod apt;
 mod conda;
 mod manifest;
 mod store;
+mod x11;
 
 use std::path::Path;
 
@@ -14,9 +15,10 @@ use clap::ValueEnum;
 use self::apt::Request;
 use self::store::{Source, Tool};
 use crate::environment::Environment;
-use crate::paths;
+use crate::{paths, probe};
 
-const LINUX: bool = cfg!(target_os = "linux");
+/// Whether this is the system on which things can be supplied.
+pub const LINUX: bool = cfg!(target_os = "linux");
 
 /// A Vulkan driver that runs on the CPU.
 #[derive(Clone, Copy, ValueEnum)]
@@ -98,8 +100,11 @@ pub fn software(driver: Driver) -> Result<Environment> {
     Ok(selection.and(loader()?).and(store::libraries(&folder)))
 }
 
-/// Supplies a Vulkan loader.
-fn loader() -> Result<Environment> {
+/// Supplies a Vulkan loader, unless the system has one.
+pub fn loader() -> Result<Environment> {
+    if !LINUX || probe::has_loader() {
+        return Ok(Environment::default());
+    }
     Ok(store::libraries(&LOADER.folder()?))
 }
 
@@ -118,6 +123,14 @@ pub fn spirv_val() -> Result<Environment> {
         return Ok(Environment::default());
     }
     Ok(store::programs(&SPIRV_TOOLS.folder()?))
+}
+
+/// Puts `Xvfb` and `xdotool` on `PATH`, with the libraries that a window needs, unless the system has them all.
+pub fn virtual_display() -> Result<Environment> {
+    if !LINUX || x11::is_installed() {
+        return Ok(Environment::default());
+    }
+    Ok(x11::environment(&x11::TOOL.folder()?))
 }
 
 fn expect(folder: &Path, file: &str) -> Result<()> {

@@ -99,3 +99,33 @@ pub fn programs(folder: &Path) -> Environment {
     let folders = ["bin", "usr/bin"].map(|name| folder.join(name));
     libraries(folder).search("PATH", folders.into_iter().filter(|folder| folder.is_dir()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOTHING: Source = Source::Installed { folders: &[], files: &["driver.so"] };
+    const MANIFEST: Source = Source::Installed { folders: &[env!("CARGO_MANIFEST_DIR")], files: &["Cargo.toml"] };
+    const TOOL: Tool = Tool { name: "tool", sources: &[NOTHING, MANIFEST], finish: |_| Ok(()), advice: "Install it." };
+
+    #[test]
+    fn a_later_source_stands_in_and_the_result_is_kept() {
+        let store = tempfile::tempdir().unwrap();
+        let folder = TOOL.folder_in(store.path()).unwrap();
+        assert!(folder.join("Cargo.toml").is_file());
+        assert_eq!(Tool { sources: &[], ..TOOL }.folder_in(store.path()).unwrap(), folder);
+    }
+
+    #[test]
+    fn a_failed_set_up_gives_advice_and_starts_afresh() {
+        let store = tempfile::tempdir().unwrap();
+        let finish = |folder: &Path| {
+            fs::write(folder.join("half-done"), "")?;
+            bail!("wrong version")
+        };
+        let error = Tool { finish, ..TOOL }.folder_in(store.path()).unwrap_err();
+        assert!(error.to_string().ends_with("Install it."), "{error}");
+        let folder = TOOL.folder_in(store.path()).unwrap();
+        assert!(folder.join("Cargo.toml").exists() && !folder.join("half-done").exists());
+    }
+}

@@ -1,0 +1,37 @@
+//! Converts a scene with meshletize, and measures that.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::table;
+use crate::{paths, process};
+
+/// The headings of the figures that [`run`] returns.
+pub const COLUMNS: [&str; 4] = ["Source triangles", "Seconds", "File bytes a triangle", "GPU bytes a triangle"];
+
+#[derive(Deserialize)]
+struct Summary {
+    source_triangles: u64,
+    geometry_file_bytes: u64,
+    geometry_gpu_bytes: u64,
+}
+
+/// Converts `source` to `output` with the meshletize in `bin`.
+pub fn run(bin: &Path, source: &Path, output: &Path) -> Result<[String; 4]> {
+    let mut meshletize = Command::new(paths::program_in(bin, "meshletize"));
+    let start = Instant::now();
+    let text = process::output(meshletize.arg(source).arg("-o").arg(output).arg("--json"))?;
+    let seconds = start.elapsed().as_secs_f64();
+    let summary: Summary = serde_json::from_str(&text).context("can't read meshletize's summary")?;
+    let each = |bytes: u64| format!("{:.1}", bytes as f64 / summary.source_triangles as f64);
+    Ok([
+        table::count(summary.source_triangles),
+        format!("{seconds:.2}"),
+        each(summary.geometry_file_bytes),
+        each(summary.geometry_gpu_bytes),
+    ])
+}

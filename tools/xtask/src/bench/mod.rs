@@ -1,0 +1,147 @@
+//! `cargo xtask bench`.
+
+mod convert;
+mod modes;
+mod table;
+mod viewer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use self::modes::Mode;
+use self::table::Table;
+use self::viewer::{Stats, Viewer};
+use crate::scenes::{Kind, Recipe};
+use crate::{device, paths, process};
+
+/// What to measure.
+#[derive(Args)]
+pub struct Options {
+    /// Which scenes [default: all]
+    #[arg(value_name = "SCENE")]
+    scenes: Vec<Kind>,
+    /// Multiplies the counts of instances and of the terrain's triangles [default: 1, or 0.01 without a GPU]
+    #[arg(long, value_name = "S", value_parser = parse_scale)]
+    scale: Option<f64>,
+    /// Decides the shapes and where they stand
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The picture's size
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
+    size: String,
+    /// Timed frames for each row [default: 200, or 3 without a GPU]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Use the first primitives of these files as the statues, except in the textured scene
+    #[arg(long, num_args = 2, value_names = ["A.glb", "B.glb"], action = clap::ArgAction::Set)]
+    meshes: Vec<PathBuf>,
+    /// Use the meshletize and meshview in this folder and build nothing, so that cargo is not needed
+    #[arg(long, value_name = "DIR")]
+    bin: Option<PathBuf>,
+    /// Where the scenes and each run's statistics go [default: target/bench]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// Prints a table of conversions and a table of frame times. A step that fails does not stop the others.
+pub fn run(options: &Options) -> Result<()> {
+    let bin = match &options.bin {
+        Some(folder) => folder.clone(),
+        None => process::build(&["meshletize", "meshview"]).and_then(|()| paths::release())?,
+    };
+    let out = options.out.clone().unwrap_or(paths::target()?.join("bench"));
+    paths::make(&out)?;
+    let device = device::choose()?;
+    let (scale, frames) = if device.kind == device::Kind::Gpu { (1.0, 200) } else { (0.01, 3) };
+    let (scale, frames) = (options.scale.unwrap_or(scale), options.frames.unwrap_or(frames));
+    let recipe = Recipe::new(options.seed, scale, &options.meshes)?;
+    let program = paths::program_in(&bin, "meshview");
+    let mut bench = Bench::new(Viewer { program, environment: device.environment, size: options.size.clone(), frames });
+
+    for &kind in if options.scenes.is_empty() { Kind::value_variants() } else { &options.scenes } {
+        let scene = out.join(kind.name()).with_extension("mlet");
+        let prepared = bench.prepare(&recipe, kind, &bin, &scene);
+        if bench.note(&kind.name(), prepared).is_some() {
+            bench.time_modes(kind, &scene);
+        }
+    }
+    println!("Scale {scale}, seed {}.\n\n{}", options.seed, bench.conversions);
+    if let Some(first) = &bench.first {
+        println!("{}, {}, {frames} frames, no shadows.", first.device, options.size);
+        println!("Milliseconds; the first three are GPU times. The default is {}, {}.\n", first.path, first.raster);
+        print!("{}", bench.timings);
+    }
+    ensure!(bench.failures.is_empty(), "these failed: {}", bench.failures.join("; "));
+    Ok(())
+}
+
+/// The results so far.
+struct Bench {
+    viewer: Viewer,
+    conversions: Table,
+    timings: Table,
+    /// The first run in the default mode, which describes the device.
+    first: Option<Stats>,
+    failures: Vec<String>,
+}
+
+impl Bench {
+    fn new(viewer: Viewer) -> Self {
+        let conversions = Table::new(&["Scene"], &[&["Instances", "Triangles"], &convert::COLUMNS[..]].concat());
+        let timings = Table::new(&["Scene", "Mode"], &viewer::COLUMNS);
+        Self { viewer, conversions, timings, first: None, failures: Vec::new() }
+    }
+
+    /// Makes a scene and converts it to `output`.
+    fn prepare(&mut self, recipe: &Recipe, kind: Kind, bin: &Path, output: &Path) -> Result<()> {
+        let source = output.with_extension("glb");
+        eprintln!("xtask: making and converting {}", source.display());
+        let scene = recipe.make(kind)?;
+        scene.write_glb(&source)?;
+        let counts = [kind.name(), table::count(scene.instance_count()), table::count(scene.triangle_count())];
+        drop(scene);
+        self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, output)?));
+        Ok(())
+    }
+
+    fn time_modes(&mut self, kind: Kind, scene: &Path) {
+        let Some(default) = self.time(kind, scene, &Mode::default_path()) else { return };
+        let mut modes = Mode::others(&default.path, &default.raster);
+        modes.extend((kind == Kind::Textured).then(Mode::antialiased));
+        for mode in &modes {
+            self.time(kind, scene, mode);
+        }
+        self.first.get_or_insert(default);
+    }
+
+    fn time(&mut self, kind: Kind, scene: &Path, mode: &Mode) -> Option<Stats> {
+        let step = format!("{} ({})", kind.name(), mode.label);
+        eprintln!("xtask: timing {step}");
+        let stats = self.note(&step, self.viewer.time(scene, mode));
+        let figures = stats.as_ref().map_or(vec!["failed".into()], Stats::figures);
+        self.timings.push([kind.name(), mode.label.clone()].into_iter().chain(figures));
+        stats
+    }
+
+    /// Reports and remembers a step's failure.
+    fn note<T>(&mut self, step: &str, result: Result<T>) -> Option<T> {
+        if let Err(error) = &result {
+            eprintln!("xtask: {step}: {error:#}");
+            self.failures.push(step.to_owned());
+        }
+        result.ok()
+    }
+}
+
+/// Beyond 8, the terrain would not fit in a GLB file.
+fn parse_scale(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|scale| *scale > 0.0 && *scale <= 8.0).ok_or("expected a number above 0 and at most 8")
+}
+
+fn parse_size(text: &str) -> Result<String, &'static str> {
+    let positive = |side: &str| side.parse::<u32>().is_ok_and(|side| side > 0);
+    let valid = text.split_once('x').is_some_and(|(width, height)| positive(width) && positive(height));
+    valid.then(|| text.to_owned()).ok_or("expected a width and a height, such as 1920x1080")
+}

@@ -1,0 +1,62 @@
+//! Times frames with meshview.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::modes::Mode;
+use super::table;
+use crate::environment::Environment;
+use crate::process;
+
+/// The headings of [`Stats::figures`].
+pub const COLUMNS: [&str; 6] = ["Frame", "Geometry", "Shading", "CPU", "Wall", "Triangles drawn"];
+
+/// meshview, and what all its runs share.
+pub struct Viewer {
+    pub program: PathBuf,
+    pub environment: Environment,
+    pub size: String,
+    pub frames: u32,
+}
+
+/// What we use of `meshview --stats`.
+#[derive(Deserialize)]
+pub struct Stats {
+    pub device: String,
+    pub path: String,
+    pub raster: String,
+    triangles_drawn: u64,
+    cpu_ms: f64,
+    wall_ms: f64,
+    gpu_ms: GpuTimes,
+}
+
+#[derive(Deserialize)]
+struct GpuTimes {
+    frame: f64,
+    geometry: f64,
+    shading: f64,
+}
+
+impl Viewer {
+    /// Draws a scene, and leaves the full statistics beside it.
+    pub fn time(&self, scene: &Path, mode: &Mode) -> Result<Stats> {
+        let stats = scene.with_extension(format!("{}.json", mode.label.replace(", ", "-")));
+        let mut meshview = self.environment.command(&self.program);
+        meshview.arg(scene).args(["--bench", &self.frames.to_string(), "--size", &self.size]).args(&mode.flags);
+        process::output(meshview.arg("--stats").arg(&stats))?;
+        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&stats)?)?);
+        read().with_context(|| format!("can't read {}", stats.display()))
+    }
+}
+
+impl Stats {
+    /// Its cells in the table.
+    pub fn figures(&self) -> Vec<String> {
+        let times = [self.gpu_ms.frame, self.gpu_ms.geometry, self.gpu_ms.shading, self.cpu_ms, self.wall_ms];
+        times.iter().map(|ms| format!("{ms:.3}")).chain([table::count(self.triangles_drawn)]).collect()
+    }
+}

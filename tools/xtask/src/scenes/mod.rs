@@ -1,0 +1,106 @@
+//! The benchmark scenes, made from a seed and written as plain GLB files that any renderer can load.
+
+mod glb_reader;
+mod glb_writer;
+mod layouts;
+mod mesh;
+mod random;
+mod shapes;
+mod textures;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use glam::{Quat, Vec3};
+use serde::Serialize;
+
+use self::mesh::Mesh;
+use self::textures::Textures;
+
+/// A kind of scene. The counts are those at scale 1.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Kind {
+    /// One statue: the fixed cost of a frame
+    Single,
+    /// 100,000 statues on a plain: level of detail and small triangles
+    Crowd,
+    /// 10,000 blocks that hide most of 200,000 statues: occlusion
+    City,
+    /// A million statues around the camera: instance count
+    Cloud,
+    /// One mesh of 16 million triangles: traversal, build time and size
+    Terrain,
+    /// 10,000 statues with colour, normal and roughness maps: shading and anti-aliasing
+    Textured,
+}
+
+impl Kind {
+    /// Its name on the command line and in file names.
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}
+
+/// What the scenes of one run share.
+pub struct Recipe {
+    seed: u64,
+    /// Multiplies the counts of instances and of the terrain's triangles.
+    scale: f64,
+    statues: [Mesh; 2],
+}
+
+impl Recipe {
+    /// Takes its two statues from `meshes` if that names two GLB files, and otherwise makes them.
+    pub fn new(seed: u64, scale: f64, meshes: &[PathBuf]) -> Result<Self> {
+        let read = |path: &PathBuf| glb_reader::statue(path).with_context(|| format!("can't use {}", path.display()));
+        let statues = match meshes {
+            [first, second] => [read(first)?, read(second)?],
+            _ => shapes::statues(seed, false),
+        };
+        Ok(Self { seed, scale, statues })
+    }
+
+    /// Lays out a scene.
+    pub fn make(&self, kind: Kind) -> Result<Scene> {
+        Ok(match kind {
+            Kind::Single => layouts::single(self),
+            Kind::Crowd => layouts::crowd(self),
+            Kind::City => layouts::city(self),
+            Kind::Cloud => layouts::cloud(self),
+            Kind::Terrain => layouts::terrain(self),
+            Kind::Textured => layouts::textured(self)?,
+        })
+    }
+}
+
+/// Instances of meshes, and a camera.
+pub struct Scene {
+    meshes: Vec<Mesh>,
+    /// A set for each mesh, or none when all are plain grey.
+    textures: Vec<Textures>,
+    instances: Vec<Instance>,
+    eye: Vec3,
+    target: Vec3,
+}
+
+impl Scene {
+    /// How many instances it has.
+    pub fn instance_count(&self) -> u64 {
+        self.instances.len() as u64
+    }
+
+    /// The triangles of all its instances together.
+    pub fn triangle_count(&self) -> u64 {
+        self.instances.iter().map(|instance| self.meshes[instance.mesh].triangles.len() as u64).sum()
+    }
+}
+
+/// Its fields are those of a glTF node.
+#[derive(PartialEq, Serialize)]
+struct Instance {
+    mesh: usize,
+    translation: Vec3,
+    rotation: Quat,
+    scale: Vec3,
+}

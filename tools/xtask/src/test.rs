@@ -1,0 +1,121 @@
+//! `cargo xtask test`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use crate::device::{self, Kind};
+use crate::environment::{self, Environment};
+use crate::setup::{self, Driver};
+use crate::{paths, process};
+
+/// The packages whose tests use a device.
+const GPU_PACKAGES: [&str; 3] = ["meshlet-gpu", "meshlet-render", "meshview"];
+
+/// Runs every test, and without a GPU runs those that draw on both software drivers. `arguments` go to each test
+/// program.
+pub fn run(arguments: &[OsString]) -> Result<()> {
+    let device = device::choose()?;
+    let layer = if device.has_validation_layer { None } else { optional(setup::validation_layer())? };
+    let tools = [layer, optional(setup::spirv_val())?, optional(setup::virtual_display())?];
+    let tools = tools.into_iter().flatten().fold(Environment::default(), Environment::and);
+    let first = device.environment.and(tools.clone());
+
+    // A build that fails ends the run here, so that its errors are the last thing shown.
+    let programs = build(&first)?;
+    let mut failures = Vec::new();
+    if process::exit_code(cargo_test(&first).args(["--no-fail-fast", "--"]).args(arguments))? != 0 {
+        failures.push("the workspace's run".to_owned());
+    }
+    if device.kind == Kind::Supplied
+        && let Some(swiftshader) = optional(setup::software(Driver::Swiftshader))?
+    {
+        let second = swiftshader.and(tools);
+        for program in programs.iter().filter(|program| GPU_PACKAGES.contains(&program.package())) {
+            let label = format!("{} ({}) on SwiftShader", program.package(), program.name);
+            eprintln!("xtask: testing {label}");
+            if process::exit_code(program.command(&second).args(arguments))? != 0 {
+                failures.push(label);
+            }
+        }
+    }
+    ensure!(failures.is_empty(), "tests failed in {}", failures.join(", and in "));
+    Ok(())
+}
+
+/// A developer still wants the other tests when one tool can't be had. In CI, none may be passed over.
+fn optional(supplied: Result<Environment>) -> Result<Option<Environment>> {
+    match supplied {
+        Err(error) if !environment::is_set("CI") => {
+            eprintln!("xtask: {error:#}\nxtask: going on without it");
+            Ok(None)
+        }
+        supplied => supplied.map(Some),
+    }
+}
+
+fn cargo_test(environment: &Environment) -> Command {
+    let mut command = environment.command(process::cargo());
+    command.args(["test", "--release", "--workspace"]);
+    command
+}
+
+/// Builds the tests and lists them. The second driver runs these same programs: asking cargo for fewer packages
+/// would change their dependencies' features and compile them again.
+fn build(environment: &Environment) -> Result<Vec<TestProgram>> {
+    let mut command = cargo_test(environment);
+    command.args(["--no-run", "--message-format=json-render-diagnostics"]).stderr(Stdio::inherit());
+    Ok(process::output(&mut command)?.lines().filter_map(TestProgram::parse).collect())
+}
+
+struct TestProgram {
+    name: String,
+    path: PathBuf,
+    /// Its package's folder, which has the package's name.
+    folder: PathBuf,
+}
+
+impl TestProgram {
+    /// Reads one of cargo's messages, if it announces a test program.
+    fn parse(message: &str) -> Option<Self> {
+        let message =
+            serde_json::from_str(message).ok().filter(|message: &Value| message["profile"]["test"] == true)?;
+        Some(Self {
+            name: message["target"]["name"].as_str()?.to_owned(),
+            path: message["executable"].as_str()?.into(),
+            folder: PathBuf::from(message["manifest_path"].as_str()?).parent()?.to_owned(),
+        })
+    }
+
+    fn package(&self) -> &str {
+        paths::file_name(&self.folder)
+    }
+
+    /// Starts it as cargo would.
+    fn command(&self, environment: &Environment) -> Command {
+        let mut command = environment.command(&self.path);
+        command.current_dir(&self.folder).env("CARGO_MANIFEST_DIR", &self.folder);
+        command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn test_programs_are_told_from_the_programs_they_test() {
+        let message = |test: bool| {
+            let message = json!({"profile": {"test": test}, "target": {"name": "window"},
+                "executable": "/t/window-1f", "manifest_path": "/w/tools/meshview/Cargo.toml"});
+            TestProgram::parse(&message.to_string())
+        };
+        assert_eq!(message(true).unwrap().package(), "meshview");
+        assert!(message(false).is_none());
+    }
+}
