@@ -1,1 +1,36 @@
-//! A thin owning layer over ash and gpu-allocator.
+//! A thin owning layer over ash and gpu-allocator. It knows nothing of meshlets.
+//!
+//! Every object frees itself when dropped, but only once the GPU has finished the frames that could use it: see
+//! [`Device::begin_frame`] and [`Device::complete_frame`]. Shaders reach buffers by address, so what they read and
+//! write is the caller's to get right; the validation layer checks the rest.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod capabilities;
+mod commands;
+mod descriptors;
+mod device;
+mod error;
+mod image;
+mod instance;
+mod pipeline;
+mod queue;
+mod retire;
+mod swapchain;
+mod timer;
+
+pub use ash;
+pub use ash::vk;
+
+pub use buffer::{Buffer, Memory};
+pub use capabilities::Capabilities;
+pub use commands::{Attachments, Commands, Work};
+pub use descriptors::{Binding, Descriptor, DescriptorSet, SetLayout};
+pub use device::{Device, DeviceOptions};
+pub use error::{Error, Result};
+pub use image::{Image, ImageShape, Sampler};
+pub use instance::{Instance, ValidationLog};
+pub use pipeline::{AttachmentFormats, Pipeline, PipelineLayout};
+pub use queue::Queue;
+pub use swapchain::{Surface, Swapchain, Window};
+pub use timer::Timer;

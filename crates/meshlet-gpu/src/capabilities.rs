@@ -1,0 +1,169 @@
+//! What a device must have, what it may have, and the features that are enabled for both.
+
+use std::ffi::CStr;
+
+use ash::{ext, khr, vk};
+
+use crate::instance::has_extension;
+use crate::{Instance, Result};
+
+/// The optional features and limits of a device, as far as they are enabled.
+#[derive(Clone, Debug)]
+pub struct Capabilities {
+    /// The device's name.
+    pub name: String,
+    /// Discrete, integrated or software.
+    pub kind: vk::PhysicalDeviceType,
+    /// The PCI vendor, the device and the driver's version.
+    pub identity: [u32; 3],
+    /// Vulkan 1.0's limits.
+    pub limits: vk::PhysicalDeviceLimits,
+    /// Mesh shaders.
+    pub mesh_shaders: bool,
+    /// Task shaders that have subgroup operations and can write to buffers.
+    pub task_shaders: bool,
+    /// The most workgroups in one grid of mesh shaders.
+    pub max_mesh_groups: u32,
+    /// The largest mesh workgroup that the driver runs well.
+    pub preferred_mesh_group_size: u32,
+    /// 64-bit integers, and atomics on them in buffers.
+    pub atomics_64: bool,
+    /// The BC texture formats.
+    pub block_compression: bool,
+    /// Anisotropic filtering.
+    pub anisotropy: bool,
+    /// The most textures in one bindless array.
+    pub max_textures: u32,
+    /// The size of the largest possible allocation.
+    pub max_allocation: u64,
+    pub(crate) portability_subset: bool,
+}
+
+/// One of each feature structure in use.
+#[derive(Default)]
+pub(crate) struct Features {
+    pub core: vk::PhysicalDeviceFeatures,
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+}
+
+impl Features {
+    /// The features without which nothing is drawn, by their names in the specification.
+    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 13] {
+        let Self { core, v12, v13, .. } = self;
+        [
+            ("fragmentStoresAndAtomics", &mut core.fragment_stores_and_atomics),
+            ("shaderClipDistance", &mut core.shader_clip_distance),
+            ("bufferDeviceAddress", &mut v12.buffer_device_address),
+            ("scalarBlockLayout", &mut v12.scalar_block_layout),
+            ("runtimeDescriptorArray", &mut v12.runtime_descriptor_array),
+            ("descriptorBindingPartiallyBound", &mut v12.descriptor_binding_partially_bound),
+            ("descriptorBindingSampledImageUpdateAfterBind", &mut v12.descriptor_binding_sampled_image_update_after_bind),
+            ("shaderSampledImageArrayNonUniformIndexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),
+            ("dynamicRendering", &mut v13.dynamic_rendering),
+            ("synchronization2", &mut v13.synchronization2),
+            ("maintenance4", &mut v13.maintenance4),
+            ("shaderTerminateInvocation", &mut v13.shader_terminate_invocation),
+            ("shaderDemoteToHelperInvocation", &mut v13.shader_demote_to_helper_invocation),
+        ]
+    }
+}
+
+impl Capabilities {
+    /// Reads a device's capabilities. The inner error says what an unsuitable one lacks.
+    pub(crate) fn query(
+        instance: &Instance,
+        device: vk::PhysicalDevice,
+        allow_mesh_shaders: bool,
+    ) -> Result<std::result::Result<Self, String>> {
+        let raw = &instance.raw;
+        // SAFETY: `device` came from this instance.
+        let (properties, extensions) =
+            unsafe { (raw.get_physical_device_properties(device), raw.enumerate_device_extension_properties(device)?) };
+        let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
+        if properties.api_version < vk::API_VERSION_1_3 {
+            return Ok(Err(format!("{name} lacks Vulkan 1.3")));
+        }
+
+        let has_mesh = allow_mesh_shaders && has_extension(&extensions, ext::mesh_shader::NAME);
+        let mut has = Features::default();
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut has.v12).push_next(&mut has.v13);
+        let mut more = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+        if has_mesh {
+            features = features.push_next(&mut has.mesh);
+            more = more.push_next(&mut mesh);
+        }
+        // SAFETY: the chains hold only structures of the device's version and extensions.
+        unsafe {
+            raw.get_physical_device_features2(device, &mut features);
+            raw.get_physical_device_properties2(device, &mut more);
+        }
+        has.core = features.features;
+
+        let mut missing: Vec<_> = has.required().into_iter().filter(|(_, on)| **on == 0).map(|(name, _)| name).collect();
+        let operations = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+        if !v11.subgroup_supported_operations.contains(operations) {
+            missing.push("subgroup ballots and arithmetic");
+        }
+        if properties.limits.timestamp_compute_and_graphics == vk::FALSE {
+            missing.push("timestampComputeAndGraphics");
+        }
+        if !missing.is_empty() {
+            return Ok(Err(format!("{name} lacks {}", missing.join(", "))));
+        }
+
+        let mesh_shaders = has.mesh.mesh_shader == vk::TRUE;
+        Ok(Ok(Self {
+            name,
+            kind: properties.device_type,
+            identity: [properties.vendor_id, properties.device_id, properties.driver_version],
+            limits: properties.limits,
+            mesh_shaders,
+            task_shaders: mesh_shaders
+                && has.mesh.task_shader == vk::TRUE
+                && has.core.vertex_pipeline_stores_and_atomics == vk::TRUE
+                && v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::TASK_EXT),
+            max_mesh_groups: mesh.max_mesh_work_group_total_count,
+            preferred_mesh_group_size: mesh.max_preferred_mesh_work_group_invocations,
+            atomics_64: has.core.shader_int64 == vk::TRUE && has.v12.shader_buffer_int64_atomics == vk::TRUE,
+            block_compression: has.core.texture_compression_bc == vk::TRUE,
+            anisotropy: has.core.sampler_anisotropy == vk::TRUE,
+            max_textures: (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
+                .min(v12.max_per_stage_descriptor_update_after_bind_samplers)
+                .min(v12.max_descriptor_set_update_after_bind_sampled_images)
+                .min(v12.max_descriptor_set_update_after_bind_samplers),
+            max_allocation: v11.max_memory_allocation_size,
+            portability_subset: has_extension(&extensions, khr::portability_subset::NAME),
+        }))
+    }
+
+    /// The features to enable.
+    pub(crate) fn features(&self) -> Features {
+        let mut features = Features::default();
+        features.core = (features.core)
+            .shader_int64(self.atomics_64)
+            .texture_compression_bc(self.block_compression)
+            .sampler_anisotropy(self.anisotropy)
+            .vertex_pipeline_stores_and_atomics(self.task_shaders);
+        features.v12 = features.v12.shader_buffer_int64_atomics(self.atomics_64);
+        features.mesh = features.mesh.mesh_shader(self.mesh_shaders).task_shader(self.task_shaders);
+        for (_, on) in features.required() {
+            *on = vk::TRUE;
+        }
+        features
+    }
+
+    /// The extensions to enable.
+    pub(crate) fn extensions(&self, presents: bool) -> Vec<&'static CStr> {
+        let wanted = [
+            (self.mesh_shaders, ext::mesh_shader::NAME),
+            (self.portability_subset, khr::portability_subset::NAME),
+            (presents, khr::swapchain::NAME),
+        ];
+        wanted.into_iter().filter_map(|(on, name)| on.then_some(name)).collect()
+    }
+}

@@ -1,0 +1,200 @@
+//! Showing images in a window.
+
+use std::sync::Arc;
+
+use ash::{khr, vk};
+use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
+
+use crate::queue::FRAMES_IN_FLIGHT;
+use crate::retire::Owned;
+use crate::{Commands, Device, Error, Image, Instance, Queue, Result};
+
+/// Any window that Vulkan can draw to.
+pub trait Window: HasWindowHandle + HasDisplayHandle {}
+impl<T: HasWindowHandle + HasDisplayHandle> Window for T {}
+
+/// A window's surface. It keeps the window open.
+pub struct Surface {
+    raw: vk::SurfaceKHR,
+    table: khr::surface::Instance,
+    _owners: (Arc<Instance>, Arc<dyn Window>),
+}
+
+impl Surface {
+    /// Makes a surface, on an instance that was made for this window.
+    pub fn new(instance: &Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
+        let failed = |error: HandleError| Error::Window(error.to_string());
+        let display = window.display_handle().map_err(failed)?.as_raw();
+        let handle = window.window_handle().map_err(failed)?.as_raw();
+        // SAFETY: the window is kept alive beside the surface.
+        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        let table = khr::surface::Instance::new(&instance.entry, &instance.raw);
+        Ok(Self { raw, table, _owners: (instance.clone(), window) })
+    }
+
+    pub(crate) fn is_supported(&self, device: vk::PhysicalDevice, family: u32) -> bool {
+        // SAFETY: the device and the surface share an instance.
+        unsafe { self.table.get_physical_device_surface_support(device, family, self.raw) }.unwrap_or(false)
+    }
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        // SAFETY: a swapchain owns its surface and is destroyed first.
+        unsafe { self.table.destroy_surface(self.raw, None) };
+    }
+}
+
+/// The images of a window, made again whenever they stop fitting it.
+pub struct Swapchain {
+    device: Arc<Device>,
+    table: khr::swapchain::Device,
+    raw: vk::SwapchainKHR,
+    /// Each image, and the semaphore that says it has been drawn.
+    images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
+    acquired: Vec<Owned<vk::Semaphore>>,
+    extent: vk::Extent2D,
+    /// The window size that the images were made for; `None` when they must be made again.
+    fits: Option<[u32; 2]>,
+    surface: Surface,
+}
+
+impl Swapchain {
+    /// Makes a swapchain on a device that was opened for this surface. It waits for the display's refresh.
+    pub fn new(device: &Arc<Device>, surface: Surface) -> Self {
+        Self {
+            device: device.clone(),
+            table: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
+            raw: vk::SwapchainKHR::null(),
+            images: Vec::new(),
+            acquired: Vec::new(),
+            extent: vk::Extent2D::default(),
+            fits: None,
+            surface,
+        }
+    }
+
+    /// Records a frame and shows the sRGB-encoded image it returns, which is in the general layout.
+    /// Returns `false` without recording when the window has no area or has just changed.
+    pub fn present<E: From<Error>>(
+        &mut self,
+        queue: &mut Queue,
+        window_size: [u32; 2],
+        record: impl FnOnce(&mut Commands) -> std::result::Result<Arc<Image>, E>,
+    ) -> std::result::Result<bool, E> {
+        if window_size.contains(&0) || (self.fits != Some(window_size) && !self.rebuild(window_size)?) {
+            return Ok(false);
+        }
+        queue.wait_for_room()?;
+        let acquired = self.acquired[queue.next].raw;
+        // Until this frame has been presented, a failure leaves an image acquired and its semaphore signalled.
+        let fits = self.fits.take();
+        // SAFETY: the frame that last waited for this semaphore is complete.
+        let index = match unsafe { self.table.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) } {
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
+            result => result.map_err(Error::from)?.0,
+        };
+        let (target, drawn) = &self.images[index as usize];
+        let drawn = [drawn.raw];
+        queue.submit_between(&[acquired], &drawn, |commands| {
+            let image = record(commands)?;
+            self.blit(commands, &image, *target);
+            Ok::<_, E>(())
+        })?;
+        let (swapchains, indices) = ([self.raw], [index]);
+        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
+        // SAFETY: the image was acquired above, and the queue is locked.
+        match unsafe { self.table.queue_present(*self.device.queue(), &info) } {
+            Ok(false) => self.fits = fits,
+            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
+            Err(error) => return Err(Error::from(error).into()),
+        }
+        Ok(true)
+    }
+
+    fn blit(&self, commands: &mut Commands, from: &Image, to: vk::Image) {
+        type Layout = vk::ImageLayout;
+        let shape = from.shape();
+        let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
+        let region = [vk::ImageBlit {
+            src_subresource: shape.level(0),
+            src_offsets: corners(shape.size),
+            dst_subresource: shape.level(0),
+            dst_offsets: corners([self.extent.width, self.extent.height]),
+        }];
+        let (target, layout) = ([(to, shape.whole().level_count(1))], Layout::TRANSFER_DST_OPTIMAL);
+        commands.barrier(crate::Work::Any);
+        commands.transition_raw(&target, Layout::UNDEFINED, layout);
+        // SAFETY: the command buffer is recording, and both images are in the layouts named.
+        unsafe {
+            let (device, from) = (&self.device.raw, from.handle.raw);
+            device.cmd_blit_image(commands.raw, from, Layout::GENERAL, to, layout, &region, vk::Filter::NEAREST);
+        }
+        commands.transition_raw(&target, layout, Layout::PRESENT_SRC_KHR);
+    }
+
+    /// Returns `false` when the window is minimized.
+    fn rebuild(&mut self, window_size: [u32; 2]) -> Result<bool> {
+        let (device, surface) = (&self.device, &self.surface);
+        // SAFETY: the device was chosen for this surface.
+        let (limits, formats) = unsafe {
+            let limits = surface.table.get_physical_device_surface_capabilities(device.physical, surface.raw)?;
+            (limits, surface.table.get_physical_device_surface_formats(device.physical, surface.raw)?)
+        };
+        let (least, most) = (limits.min_image_extent, limits.max_image_extent);
+        let extent = match limits.current_extent.width {
+            u32::MAX => vk::Extent2D {
+                width: window_size[0].clamp(least.width, most.width),
+                height: window_size[1].clamp(least.height, most.height),
+            },
+            _ => limits.current_extent,
+        };
+        if extent.width == 0 || extent.height == 0 {
+            return Ok(false);
+        }
+        // The images arrive encoded, so the format must not encode them again.
+        let plain = |it: &vk::SurfaceFormatKHR| {
+            [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&it.format)
+                && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR
+        };
+        let usage = vk::ImageUsageFlags::TRANSFER_DST;
+        let format = (formats.into_iter().find(plain).filter(|_| limits.supported_usage_flags.contains(usage)))
+            .ok_or_else(|| Error::Window("it has no 8-bit format that can be copied to".into()))?;
+        let alpha = limits.supported_composite_alpha.as_raw();
+        let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(surface.raw)
+            .min_image_count((limits.min_image_count + 1).min(most_images))
+            .image_format(format.format)
+            .image_color_space(format.color_space)
+            .image_extent(extent)
+            .image_array_layers(1)
+            .image_usage(usage)
+            .pre_transform(limits.current_transform)
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha.trailing_zeros()))
+            .present_mode(vk::PresentModeKHR::FIFO)
+            .clipped(true);
+        device.wait_idle()?;
+        // SAFETY: the queue is idle, so nothing uses the old swapchain.
+        let images = unsafe {
+            self.table.destroy_swapchain(std::mem::take(&mut self.raw), None);
+            self.raw = self.table.create_swapchain(&info, None)?;
+            self.table.get_swapchain_images(self.raw)?
+        };
+        // SAFETY: the structure is plain data.
+        let semaphore = || Ok(Owned::new(device, unsafe { device.raw.create_semaphore(&Default::default(), None) }?));
+        self.images = images.into_iter().map(|image| Ok((image, semaphore()?))).collect::<Result<_>>()?;
+        self.acquired = (0..FRAMES_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_>>()?;
+        (self.extent, self.fits) = (extent, Some(window_size));
+        Ok(true)
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        // A lost device is idle too, so the result does not matter.
+        let _ = self.device.wait_idle();
+        // SAFETY: the queue is idle.
+        unsafe { self.table.destroy_swapchain(self.raw, None) };
+    }
+}

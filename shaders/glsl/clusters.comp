@@ -1,0 +1,59 @@
+// Keeps the candidates that are in the cut, culls them, and sorts them into bins. One lane a cluster.
+// On the task path the hardware's clusters are binned untested, for the task shader to cull.
+#include "cull.glsl"
+#include "traverse.glsl"
+
+layout(local_size_x = CULL_GROUP) in;
+
+// Whether the instance's root stands in for this cluster.
+bool is_replaced(uint slot, uint instance) {
+    return SHADOW_ROUND == 0 && queue_length(QUEUE_ROOTS) != 0 && slot < ROUND.candidate_capacity
+        && WordArray(ROUND.overflows).at[instance] == frame.stamp;
+}
+
+bool suits_software(Placed placed) {
+    if (frame.software_edge >= HUGE) return true;
+    View view = placed.view;
+    vec4 sphere = posed_sphere(placed.instance, placed.cluster.sphere);
+    float distance = object_to_view(view, placed.instance, sphere.xyz).z - sphere.w * placed.instance.stretch;
+    float edge = placed.cluster.longest_edge * placed.instance.grid_stretch * view.focal;
+    return distance > view.near && edge < frame.software_edge * (view.orthographic != 0 ? 1.0 : distance);
+}
+
+void queue_in_bin(uint bin, bool wanted, uint slot) {
+    uint queue = bin_queue(QUEUE_BINS, bin);
+    Reservation taken = reserve(queue, uint(wanted));
+    if (bin >= SOFTWARE_BINS || INDIRECT_PATH != 0) {
+        widen_grid(queue, taken, 1, 1);
+    } else {
+        widen_mesh_grid(queue, taken, TASK_PATH != 0 ? TASK_GROUP : 1);
+    }
+    if (wanted) WordOutput(ROUND.bins[bin].clusters).at[taken.first] = slot;
+}
+
+void main() {
+    uint first = first_candidate();
+    uint candidates = min(queue_length(queue_of(current.phase, QUEUE_CANDIDATES)), ROUND.candidate_capacity - first);
+    uint total = candidates + queue_length(queue_of(current.phase, QUEUE_CHOSEN));
+    for (uint item = gl_GlobalInvocationID.x; item < total; item += gl_NumWorkGroups.x * CULL_GROUP) {
+        uint slot = item < candidates ? first + item : WordArray(ROUND.chosen[current.phase]).at[item - candidates];
+        Placed placed = load_slot(slot);
+        Cluster cluster = placed.cluster;
+        bool in_cut = item >= candidates || fine_enough(placed.view, placed.instance, cluster.finer_group);
+        bool casts = SHADOW_ROUND == 0 || cluster.raster_class / 2 != BLENDED;
+        bool wanted = in_cut && casts && !is_replaced(slot, placed.instance_index);
+
+        bool software = suits_software(placed);
+        bool tested = wanted && (software || TASK_PATH == 0);
+        uint fate = tested ? cluster_fate(placed) : NONE;
+        count_fate(COUNT_CLUSTERS, fate);
+        count_drawn(software, fate == VISIBLE, cluster.triangle_count);
+        if (current.phase == EARLY && tests_occlusion()) queue_chosen(LATE, fate == HIDDEN, slot);
+
+        bool binned = tested ? fate == VISIBLE : wanted;
+        uint bin = software ? SOFTWARE_BINS + cluster.raster_class / 2 : cluster.raster_class;
+        for (uint bins = subgroupOr(binned ? 1u << bin : 0); bins != 0; bins &= bins - 1) {
+            queue_in_bin(findLSB(bins), binned && bin == findLSB(bins), slot);
+        }
+    }
+}

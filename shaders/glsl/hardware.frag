@@ -1,0 +1,24 @@
+// Takes a fragment of the hardware rasterizer to the attachments, or to where the compute rasterizer writes.
+#ifdef AFTER_MESH
+#extension GL_EXT_mesh_shader : require
+#endif
+#include "fragment.glsl"
+
+#ifdef AFTER_MESH
+layout(location = 0) perprimitiveEXT flat in uint id;
+#else
+layout(location = 0) flat in uint id;
+#endif
+
+#ifdef ATTACHMENT
+layout(location = 0) out uint visible_id;
+
+void main() {
+    if (is_cut_out(id, ivec2(gl_FragCoord.xy))) discard;
+    visible_id = id;
+}
+#else
+void main() {
+    if (!gl_HelperInvocation && gl_FragCoord.z > 0.0) write_fragment(frame.camera, ivec2(gl_FragCoord.xy), gl_FragCoord.z, id);
+}
+#endif

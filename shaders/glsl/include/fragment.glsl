@@ -1,0 +1,35 @@
+// What becomes of a covered pixel, for both rasterizers.
+#include "surface.glsl"
+#include "visibility.glsl"
+
+#ifdef ATOMICS_64
+layout(buffer_reference, scalar, buffer_reference_align = 8) buffer VisibilityOutput { uint64_t at[]; };
+#endif
+
+bool is_cut_out(uint id, ivec2 pixel) {
+    if (COVERAGE != MASKED) return false;
+    Surface surface = locate(id, pixel, false);
+    return base_color(surface).a < surface.material.alpha_cutoff;
+}
+
+void append_blended(ivec2 pixel, float depth, uint id) {
+    if (depth < read_visibility(pixel).depth) return;
+    uint index = atomicAdd(WordOutput(ROUND.counters).at[COUNT_FRAGMENTS], 1);
+    if (index >= frame.fragment_capacity) return;
+    uint next = atomicExchange(WordOutput(frame.fragment_heads).at[pixel_index(pixel)], index);
+    FragmentOutput(frame.fragments).at[index] = Fragment(depth, id, next);
+}
+
+// The depth is above zero.
+void write_fragment(View view, ivec2 pixel, float depth, uint id) {
+    if (COVERAGE == BLENDED) {
+        append_blended(pixel, depth, id);
+    } else {
+#ifdef ATOMICS_64
+        // The mask costs far more than a look at what is already there.
+        if (COVERAGE == MASKED && depth < read_visibility(pixel).depth) return;
+        if (is_cut_out(id, pixel)) return;
+        atomicMax(VisibilityOutput(frame.visibility).at[pixel_index(pixel)], packUint2x32(uvec2(id, floatBitsToUint(depth))));
+#endif
+    }
+}

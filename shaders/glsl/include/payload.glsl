@@ -1,0 +1,8 @@
+// What a task workgroup hands to its mesh workgroups.
+#include "frame.glsl"
+
+struct Payload {
+    uint slots[TASK_GROUP];
+};
+
+taskPayloadSharedEXT Payload payload;

@@ -1,0 +1,100 @@
+// From a pixel's id to the point of the triangle that it shows, and that point's textures.
+#include "vertex.glsl"
+
+layout(set = 1, binding = 0) uniform sampler2D textures[];
+
+struct Surface {
+    Placed placed;
+    uvec3 indices;
+    Vertex vertices[3];
+    // The corners in the world, as columns.
+    mat3 corners;
+    // The corners' weights at the pixel's centre, and their change to the next pixel across and down.
+    mat3 weights;
+    bool flat_shaded;
+    uint material_index;
+    Material material;
+    // For each set, each corner's texture coordinates.
+    mat3x2 uvs[2];
+};
+
+// Perspective-correct weights. Measuring from the pixel keeps them exact on tiny, distant triangles.
+mat3 corner_weights(View view, mat3 corners, ivec2 pixel) {
+    vec2 device = (vec2(pixel) + 0.5) / view.size * 2.0 - 1.0;
+    mat3 clip = transpose(mat3(to_clip(view, corners[0]).xyw, to_clip(view, corners[1]).xyw, to_clip(view, corners[2]).xyw));
+    vec3 x = clip[0] - device.x * clip[2];
+    vec3 y = clip[1] - device.y * clip[2];
+    vec3 areas = cross(x, y);
+    vec3 across = cross(y, clip[2]) * (2.0 / view.size.x);
+    vec3 down = cross(clip[2], x) * (2.0 / view.size.y);
+    float total = areas.x + areas.y + areas.z;
+    if (total == 0.0) return mat3(vec3(1.0 / 3.0), vec3(0.0), vec3(0.0));
+    vec3 weights = areas / total;
+    across = (across - weights * (across.x + across.y + across.z)) / total;
+    down = (down - weights * (down.x + down.y + down.z)) / total;
+    // Snapping can put the centre just outside the true triangle, which on a sliver is far outside in weights.
+    weights = max(weights, 0.0);
+    return mat3(weights / (weights.x + weights.y + weights.z), across, down);
+}
+
+mat3x4 read_corners(Surface surface, uint attribute_bit, vec4 absent) {
+    Cluster cluster = surface.placed.cluster;
+    if ((cluster.attributes & attribute_bit) == 0) return mat3x4(absent, absent, absent);
+    Stream stream = open_stream(cluster, attribute_bit, 0);
+    return mat3x4(
+        read_stream(cluster, stream, surface.indices.x),
+        read_stream(cluster, stream, surface.indices.y),
+        read_stream(cluster, stream, surface.indices.z));
+}
+
+Surface locate(uint id, ivec2 pixel, bool directions) {
+    Surface surface;
+    Placed placed = load_slot(id >> TRIANGLE_BITS);
+    uint triangle = id & (CLUSTER_SIZE - 1);
+    surface.placed = placed;
+    surface.indices = read_triangle(placed.cluster, placed.instance, triangle);
+    [[unroll]] for (uint i = 0; i < 3; i++) {
+        surface.vertices[i] = load_vertex(placed.cluster, placed.instance, surface.indices[i], directions);
+        surface.corners[i] = to_world(placed.view, placed.instance, surface.vertices[i].position);
+    }
+    surface.weights = corner_weights(placed.view, surface.corners, pixel);
+    uint range = read_range(placed.cluster, triangle);
+    surface.flat_shaded = (range & 256) != 0 || (placed.cluster.attributes & ATTRIBUTE_NORMAL) == 0;
+    surface.material_index = range >> 9;
+    surface.material = MaterialArray(frame.scene.materials).at[surface.material_index];
+    if (TEXTURED != 0) {
+        surface.uvs[0] = mat3x2(read_corners(surface, ATTRIBUTE_UV0, vec4(0.0)));
+        surface.uvs[1] = mat3x2(read_corners(surface, ATTRIBUTE_UV1, vec4(0.0)));
+    }
+    return surface;
+}
+
+bool has_texture(Surface surface, uint slot) {
+    return TEXTURED != 0 && surface.material.textures[slot] != NONE;
+}
+
+TextureUse texture_use(Surface surface, uint slot) {
+    return TextureUseArray(frame.scene.texture_uses).at[surface.material.textures[slot]];
+}
+
+// Each corner's coordinates in a texture.
+mat3x2 texture_corners(Surface surface, TextureUse use) {
+    mat3x2 corners = mat2(use.transform[0], use.transform[1]) * (use.uv_set == 0 ? surface.uvs[0] : surface.uvs[1]);
+    return corners + mat3x2(use.transform[2], use.transform[2], use.transform[2]);
+}
+
+// White where the material has no such texture.
+vec4 sample_slot(Surface surface, uint slot) {
+    if (!has_texture(surface, slot)) return vec4(1.0);
+    TextureUse use = texture_use(surface, slot);
+    mat3x2 corners = texture_corners(surface, use);
+    // Differences keep large coordinates from swamping the derivatives.
+    mat3x2 at = mat3x2(vec2(0.0), corners[1] - corners[0], corners[2] - corners[0]) * surface.weights;
+    return textureGrad(textures[nonuniformEXT(use.descriptor)], corners[0] + at[0], at[1], at[2]);
+}
+
+vec4 base_color(Surface surface) {
+    vec4 color = surface.material.base_color * sample_slot(surface, SLOT_BASE_COLOR);
+    if ((surface.placed.cluster.attributes & ATTRIBUTE_COLOR) == 0) return color;
+    return color * (read_corners(surface, ATTRIBUTE_COLOR, vec4(1.0)) * surface.weights[0]);
+}

@@ -1,0 +1,188 @@
+//! What changes from frame to frame.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::{Address, Round, SceneTables};
+
+gpu_constants! {
+    /// The most levels in the depth pyramid. A texel of level `n` covers `2^n` pixels a side, from level 1.
+    PYRAMID_LEVELS = 16;
+    /// The last level that one workgroup makes alone.
+    PYRAMID_GROUP_LEVEL = 6;
+    /// The width of a workgroup that has one lane a pixel.
+    PIXEL_GROUP_WIDTH = 16;
+    /// Its height.
+    PIXEL_GROUP_HEIGHT = 8;
+    /// The lanes of a clearing workgroup.
+    CLEAR_GROUP = 256;
+
+    /// [`Variant::show`]: the lit picture.
+    SHOW_SHADED = 0;
+    /// [`Variant::show`]: base colours.
+    SHOW_BASE_COLOR = 1;
+    /// [`Variant::show`]: shading normals.
+    SHOW_NORMAL = 2;
+    /// [`Variant::show`]: a colour for each cluster.
+    SHOW_CLUSTERS = 3;
+    /// [`Variant::show`]: a colour for each triangle.
+    SHOW_TRIANGLES = 4;
+    /// [`Variant::show`]: a colour for each level of detail.
+    SHOW_LOD = 5;
+
+    /// The environment's texture that is seen behind the scene.
+    ENVIRONMENT_BACKGROUND = 0;
+    /// The environment as mirrored by rougher and rougher surfaces, one for each mip level.
+    ENVIRONMENT_REFLECTION = 1;
+    /// The environment as a white matte surface shows it.
+    ENVIRONMENT_DIFFUSE = 2;
+    /// The share of light that a specular lobe returns, by view angle and roughness.
+    ENVIRONMENT_ALBEDO = 3;
+    /// The number of those textures.
+    ENVIRONMENT_TEXTURES = 4;
+    /// The mip levels of [`ENVIRONMENT_REFLECTION`].
+    REFLECTION_LEVELS = 5;
+    /// The side of [`ENVIRONMENT_ALBEDO`].
+    ALBEDO_SIZE = 32;
+}
+
+gpu_structs! {
+    /// A camera, or one face of a light. View space has X to the right, Y down and Z forward.
+    struct View {
+        /// View space's X in the world.
+        right: Vec3,
+        /// The distance to the near plane.
+        near: f32,
+        /// View space's Y in the world.
+        down: Vec3,
+        /// How far it sees: along the axis if orthographic, else in any direction.
+        far: f32,
+        /// View space's Z in the world.
+        forward: Vec3,
+        /// Whether its rays are parallel.
+        orthographic: u32,
+        /// The eye, rounded.
+        eye: Vec3,
+        /// The pixels that one unit spans at a distance of one.
+        focal: f32,
+        /// What rounding left of the eye.
+        eye_low: Vec3,
+        /// `focal` over the error in pixels that is accepted.
+        lod_focal: f32,
+        /// From view space to clip space.
+        scale: Vec2,
+        /// Added to normalized device coordinates.
+        offset: Vec2,
+        /// The lengths of the side planes' normals.
+        plane_scale: Vec2,
+        /// In pixels.
+        size: Vec2,
+        /// An orthographic view's depth is this times the distance that is left to `far`.
+        depth_scale: f32,
+        /// Where a shadow view's texels start in the atlas.
+        first_texel: u32,
+        /// Unused.
+        padding: [u32; 2],
+    }
+
+    /// A punctual light.
+    struct Light {
+        /// Relative to the camera.
+        position: Vec3,
+        /// Where it has faded to nothing; zero for a directional light.
+        range: f32,
+        /// The way it shines.
+        direction: Vec3,
+        /// With `cone_offset`, turns the cosine from the axis into a spot's fading.
+        cone_scale: f32,
+        /// Colour times intensity.
+        intensity: Vec3,
+        /// See `cone_scale`.
+        cone_offset: f32,
+    }
+
+    /// The uniform buffer.
+    struct Frame {
+        /// The camera.
+        camera: View,
+        /// The camera that the previous depth pyramid was made for.
+        previous_camera: View,
+        /// The scene.
+        scene: SceneTables,
+        /// The camera's queues, and the shadow views'.
+        rounds: [Round; 2],
+        /// For each pixel, its id and then its depth.
+        visibility: Address,
+        /// For each phase, the depth pyramid that it reads. The late one is made in this frame.
+        pyramids: [Address; 2],
+        /// For each pixel, its first blended fragment.
+        fragment_heads: Address,
+        /// The blended fragments.
+        fragments: Address,
+        /// For each pixel, this frame's colour before anti-aliasing.
+        colors: Address,
+        /// For each pixel, the anti-aliased colour of the previous frame, and of this one.
+        history: [Address; 2],
+        /// Where distances along the camera's axis are written on request.
+        distances: Address,
+        /// The [`Light`]s.
+        lights: Address,
+        /// The picture's size.
+        size: UVec2,
+        /// Where each level of a pyramid starts. The last entry is where the pyramid ends.
+        pyramid_offsets: [u32; PYRAMID_LEVELS as usize + 1],
+        /// For each phase, whether it tests occlusion.
+        occlusion: [u32; 2],
+        /// Whether frustums and cones are tested.
+        culling: u32,
+        /// Whether the counters are kept.
+        counting: u32,
+        /// A number that no recent frame had, and never zero.
+        stamp: u32,
+        /// Clusters whose edges are all shorter than this many pixels go to the compute rasterizer.
+        software_edge: f32,
+        /// The positions within a pixel, along one axis, that the hardware snaps to. At most 256.
+        subpixels: f32,
+        /// The room for blended fragments.
+        fragment_capacity: u32,
+        /// How many lights there are.
+        light_count: u32,
+        /// Scales the environment's radiance.
+        environment_scale: f32,
+        /// Scales radiance before tone mapping.
+        exposure: f32,
+        /// This frame's share of the anti-aliased colour.
+        sample_weight: f32,
+        /// Whether the history is of another picture, and must be reprojected and clamped.
+        history_moved: u32,
+        /// Knobs.
+        knobs: [u32; 4],
+    }
+}
+
+gpu_specialization! {
+    /// The specialization constants. Each is a number, or 1 for yes.
+    struct Variant {
+        /// The views are shadow views.
+        shadow_round,
+        /// The scene has skinned or morphed instances.
+        deformation,
+        /// The visibility buffer is a pair of attachments.
+        attachments,
+        /// A task shader tests the hardware's clusters.
+        task_path,
+        /// The hardware's clusters go through a list of triangles.
+        indirect_path,
+        /// The coverage of the triangles being drawn.
+        coverage,
+        /// Some material has a texture.
+        textured,
+        /// Some material has a clear coat.
+        coated,
+        /// Some material is blended.
+        blending,
+        /// The picture goes on to anti-aliasing.
+        antialiasing,
+        /// What the picture shows: a `SHOW_` constant.
+        show,
+    }
+}
