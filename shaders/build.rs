@@ -7,7 +7,7 @@ use std::{env, fs};
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 use glslang::{Compiler, CompilerOptions, Shader, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion};
 
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "src/layout/mod.rs"]
 mod layout;
 

@@ -33,7 +33,7 @@ void stand_in_root(uint instance_index, uint view) {
 }
 
 uint first_node_run(uint phase, uint layer) {
-    return (phase * TREE_LAYERS + layer) * ROUND.node_capacity;
+    return (2 * layer + phase) * ROUND.node_capacity;
 }
 
 // Queues `count` consecutive nodes, which may be none. Returns whether they fit.

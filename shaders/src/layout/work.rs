@@ -141,7 +141,7 @@ gpu_structs! {
         cells: Address,
         /// Hidden instances.
         instances: Address,
-        /// For each phase and layer, [`NodeRun`]s.
+        /// For each layer and phase, [`NodeRun`]s.
         nodes: Address,
         /// [`Candidate`]s: the early phase's, the late one's, and from `candidate_capacity` the roots that stand in.
         candidates: Address,

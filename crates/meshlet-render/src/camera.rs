@@ -1,0 +1,97 @@
+//! Cameras, and the views that shaders see them as.
+
+use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
+use meshlet_format::scene::Projection;
+use meshlet_shaders::layout::View;
+
+use crate::{Error, Result};
+
+/// Stands in for infinity in shaders, which need not handle the real one.
+pub(crate) const HUGE: f32 = 1e30;
+
+/// A point of view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// Where it is.
+    pub eye: DVec3,
+    /// Unrotated, it looks down -Z with Y up.
+    pub rotation: DQuat,
+    /// Its lens.
+    pub projection: Projection,
+}
+
+impl Camera {
+    /// The vertical field of view of a camera that the scene does not give, in radians.
+    pub const DEFAULT_FOV: f32 = std::f32::consts::FRAC_PI_3;
+
+    /// An upright camera that looks at a point.
+    pub fn look_at(eye: DVec3, target: DVec3, projection: Projection) -> Self {
+        Self::look_along(eye, target - eye, DVec3::Y, projection)
+    }
+
+    /// A camera that looks in a direction, with its top as near to `up` as can be.
+    pub fn look_along(eye: DVec3, forward: DVec3, up: DVec3, projection: Projection) -> Self {
+        let back = -forward.normalize_or(DVec3::NEG_Z);
+        let right = up.cross(back).try_normalize().unwrap_or_else(|| DVec3::NEG_Z.cross(back * back.y).normalize_or(DVec3::X));
+        Self { eye, rotation: DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)), projection }
+    }
+
+    /// The way it looks.
+    pub fn forward(&self) -> DVec3 {
+        self.rotation * DVec3::NEG_Z
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let placed = self.eye.as_vec3().is_finite() && (self.rotation.length() - 1.0).abs() < 1e-3;
+        Error::check(placed, "the camera needs a finite position and a normalized rotation")?;
+        match self.projection {
+            Projection::Perspective { fov_y, near } => {
+                Error::check(fov_y > 0.0 && fov_y < std::f32::consts::PI, "the field of view must be between 0 and 180 degrees")?;
+                Error::check(near > 0.0 && near.is_finite(), "the near plane must be in front of the camera")
+            }
+            Projection::Orthographic { half_height, near, far } => Error::check(
+                half_height > 0.0 && near < far && (half_height + far - near).is_finite(),
+                "an orthographic camera needs a height, and a far plane beyond its near one",
+            ),
+        }
+    }
+
+    /// The view for a picture of this size, shifted by `jitter` pixels.
+    pub(crate) fn view(&self, size: [u32; 2], lod_error: f32, jitter: Vec2) -> View {
+        let size = Vec2::new(size[0] as f32, size[1] as f32);
+        let (half_height, near, far, orthographic) = match self.projection {
+            Projection::Perspective { fov_y, near } => ((fov_y / 2.0).tan(), near, HUGE, false),
+            Projection::Orthographic { half_height, near, far } => (half_height, near, far, true),
+        };
+        let focal = size.y / 2.0 / half_height;
+        let scale = focal * 2.0 / size;
+        let offset = jitter * 2.0 / size;
+        let slope = if orthographic { Vec2::ZERO } else { 1.0 + offset.abs() };
+        let axis = |axis: DVec3| (self.rotation.normalize() * axis).as_vec3();
+        let (eye, eye_low) = split(self.eye);
+        View {
+            right: axis(DVec3::X),
+            down: axis(DVec3::NEG_Y),
+            forward: axis(DVec3::NEG_Z),
+            eye,
+            eye_low,
+            near,
+            far,
+            orthographic: orthographic.into(),
+            focal,
+            lod_focal: (focal / lod_error.abs()).min(HUGE),
+            scale,
+            offset,
+            plane_scale: (scale * scale + slope * slope).map(f32::sqrt),
+            size,
+            depth_scale: 1.0 / (far - near),
+            ..View::default()
+        }
+    }
+}
+
+/// A position as two floats whose sum keeps its precision far from the origin.
+pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
+    let rounded = position.as_vec3();
+    (rounded, (position - rounded.as_dvec3()).as_vec3())
+}

@@ -1,0 +1,106 @@
+//! From bins of clusters to pixels, through both rasterizers.
+
+use meshlet_gpu::{Attachments, Work, vk};
+use meshlet_shaders::Shader;
+use meshlet_shaders::layout::*;
+
+use super::{Passes, knob};
+use crate::pipelines::{Output, Program};
+use crate::round::Tally;
+use crate::{Path, Result, Stage};
+
+/// The names of a draw's two passes: the one that takes clusters apart, and the one that draws the pieces.
+type Names = [&'static str; 2];
+
+impl Passes<'_, '_> {
+    pub(super) fn draw_opaque(&mut self, phase: u32) -> Result<()> {
+        let names = match phase {
+            EARLY => ["triangles", "tiles and hardware"],
+            _ => ["late triangles", "late tiles and hardware"],
+        };
+        let output = if self.targets.shape.attachments { Output::Attachments } else { Output::Atomics };
+        self.draw(Stage::Geometry, names, phase, &[OPAQUE, MASKED], output)
+    }
+
+    /// Lists the blended fragments that lie in front of the finished visibility buffer.
+    pub fn draw_blended(&mut self) -> Result<()> {
+        if !self.targets.shape.blending {
+            return Ok(());
+        }
+        self.draw(Stage::Shading, ["blended triangles", "blended tiles and hardware"], LATE, &[BLENDED], Output::Buffers)
+    }
+
+    fn draw(&mut self, stage: Stage, names: Names, phase: u32, coverages: &[u32], output: Output) -> Result<()> {
+        let (shape, features) = (self.queues.shape, self.scene.features);
+        let used = coverages.iter().copied().filter(|coverage| features.has_coverage(*coverage));
+        let software: Vec<_> = used.clone().filter(|_| shape.software).collect();
+        let classes = used.flat_map(|coverage| [2 * coverage, 2 * coverage + 1]);
+        let classes: Vec<_> = classes.filter(|class| shape.hardware && features.has_class(*class)).collect();
+        let listed = if shape.path == Path::Indirect { &classes[..] } else { &[] };
+        let step = |index| Step { phase, index, spills: 0 };
+        let group_size = knob("GROUP", 64);
+
+        if !software.is_empty() || !listed.is_empty() {
+            self.begin(stage, names[0], Work::Compute);
+        }
+        for &coverage in &software {
+            self.bind(Shader::SmallTriangles, Variant { group_size, ..self.raster_variant(coverage) }, step(0))?;
+            self.dispatch_queue(phase, QUEUE_BINS + SOFTWARE_BINS + coverage);
+        }
+        for &class in listed {
+            self.bind(Shader::ListTriangles, Variant { group_size, ..self.variant() }, step(class))?;
+            self.dispatch_queue(phase, QUEUE_BINS + class);
+        }
+
+        self.begin(stage, names[1], if shape.hardware { Work::Any } else { Work::Compute });
+        for &coverage in &software {
+            self.bind(Shader::LargeTriangles, self.raster_variant(coverage), step(0))?;
+            self.dispatch_queue(phase, QUEUE_PIECES + SOFTWARE_BINS + coverage);
+        }
+        if shape.hardware {
+            self.draw_hardware(phase, &classes, output)?;
+        }
+        Ok(())
+    }
+
+    fn raster_variant(&self, coverage: u32) -> Variant {
+        Variant {
+            coverage,
+            textured: (coverage == MASKED && self.scene.features.textured).into(),
+            attachments: (coverage == BLENDED && self.targets.shape.attachments).into(),
+            ..self.variant()
+        }
+    }
+
+    fn draw_hardware(&mut self, phase: u32, classes: &[u32], output: Output) -> Result<()> {
+        type Layout = vk::ImageLayout;
+        let (targets, queues) = (self.targets, self.queues);
+        let (color, depth, clear) = (&targets.ids, &targets.depths, phase == EARLY);
+        let attachments = (output == Output::Attachments).then_some(Attachments { color, depth, clear });
+        if attachments.is_some() {
+            let from = if clear { Layout::UNDEFINED } else { Layout::READ_ONLY_OPTIMAL };
+            self.commands.transition(&[color, depth], from, Layout::ATTACHMENT_OPTIMAL);
+        }
+        self.commands.begin_drawing(targets.shape.size, attachments);
+        let program = Program::Draw(queues.shape.path, output);
+        for &class in classes {
+            let variant = Variant { group_size: self.mesh_group_size, ..self.raster_variant(class / 2) };
+            let step = Step { phase, index: class, spills: 0 };
+            let command = |first_queue: u32| Tally::command_offset(phase, first_queue + class);
+            self.pipelines.bind(self.commands, program, variant, step)?;
+            self.commands.cull_back_faces(class % 2 == 0);
+            if queues.shape.path == Path::Indirect {
+                self.commands.draw_indirect(&queues.tally, command(QUEUE_PIECES));
+                self.pipelines.bind(self.commands, program, variant, Step { spills: 1, ..step })?;
+                self.commands.draw_indirect(&queues.tally, command(QUEUE_SPILLS));
+            } else {
+                self.commands.draw_mesh_tasks_indirect(&queues.tally, command(QUEUE_BINS));
+            }
+        }
+        self.commands.end_drawing();
+        if attachments.is_some() {
+            self.commands.transition(&[color, depth], Layout::ATTACHMENT_OPTIMAL, Layout::READ_ONLY_OPTIMAL);
+        }
+        Ok(())
+    }
+}

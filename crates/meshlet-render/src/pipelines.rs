@@ -1,0 +1,83 @@
+//! Pipelines, each made when a frame first needs it.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
+
+use meshlet_gpu::{Binding, Commands, Device, Pipeline, PipelineLayout, SetLayout, vk};
+use meshlet_shaders::Shader;
+use meshlet_shaders::layout::{ENVIRONMENT_TEXTURES, Step, Variant};
+
+use crate::scene::texture_layout;
+use crate::targets::ATTACHMENT_FORMATS;
+use crate::{Path, Result};
+
+/// Where the hardware's fragments go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    /// To the depth and id attachments.
+    Attachments,
+    /// To the visibility buffer, with 64-bit atomics.
+    Atomics,
+    /// To other buffers.
+    Buffers,
+}
+
+/// The shaders of a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Program {
+    Compute(Shader),
+    Draw(Path, Output),
+}
+
+pub(crate) struct Pipelines {
+    pub frame_layout: SetLayout,
+    pub layout: PipelineLayout,
+    made: HashMap<(Program, Variant), Pipeline>,
+    _texture_layout: SetLayout,
+}
+
+impl Pipelines {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        use Binding::{SampledImage, StorageImage, Textures, Uniforms};
+        let bindings = [Uniforms, SampledImage, SampledImage, StorageImage, Textures(ENVIRONMENT_TEXTURES)];
+        let (frame_layout, textures) = (SetLayout::new(device, &bindings)?, texture_layout(device)?);
+        let layout = PipelineLayout::new(device, &[&frame_layout, &textures], size_of::<Step>())?;
+        Ok(Self { frame_layout, layout, made: HashMap::new(), _texture_layout: textures })
+    }
+
+    pub fn bind(&mut self, commands: &mut Commands, program: Program, variant: Variant, step: Step) -> Result<()> {
+        let pipeline = match self.made.entry((program, variant)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(make(&self.layout, program, variant)?),
+        };
+        commands.bind(pipeline, &self.layout, bytemuck::bytes_of(&step));
+        Ok(())
+    }
+}
+
+fn make(layout: &PipelineLayout, program: Program, variant: Variant) -> meshlet_gpu::Result<Pipeline> {
+    type Stage = vk::ShaderStageFlags;
+    let variant = [variant];
+    let constants = bytemuck::cast_slice(&variant);
+    let (path, output) = match program {
+        Program::Compute(shader) => return Pipeline::compute(layout, &shader.spirv(), constants),
+        Program::Draw(path, output) => (path, output),
+    };
+    let mut stages = match path {
+        Path::Task => vec![(Stage::TASK_EXT, Shader::Task), (Stage::MESH_EXT, Shader::MeshAfterTask)],
+        Path::Mesh => vec![(Stage::MESH_EXT, Shader::Mesh)],
+        Path::Indirect => vec![(Stage::VERTEX, Shader::Vertex)],
+    };
+    let fragment = match (path, output) {
+        (Path::Indirect, Output::Attachments) => Shader::FragmentAttachment,
+        (Path::Indirect, Output::Atomics) => Shader::FragmentAtomics,
+        (Path::Indirect, Output::Buffers) => Shader::Fragment,
+        (_, Output::Attachments) => Shader::MeshFragmentAttachment,
+        (_, Output::Atomics) => Shader::MeshFragmentAtomics,
+        (_, Output::Buffers) => Shader::MeshFragment,
+    };
+    stages.push((Stage::FRAGMENT, fragment));
+    let code: Vec<_> = stages.iter().map(|(_, shader)| shader.spirv()).collect();
+    let shaders: Vec<_> = stages.iter().zip(&code).map(|((stage, _), code)| (*stage, &code[..])).collect();
+    Pipeline::graphics(layout, &shaders, constants, (output == Output::Attachments).then_some(ATTACHMENT_FORMATS))
+}

@@ -1,0 +1,189 @@
+//! The queues that take a set of views from cells to pixels, and how they grow.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use meshlet_gpu::{Buffer, Commands, Device, Memory};
+use meshlet_shaders::layout::{self, *};
+
+use crate::scene::{Features, Load};
+use crate::{Path, Result};
+
+/// A pixel's id has this many slots.
+pub(crate) const MAX_SLOTS: u32 = 1 << (32 - TRIANGLE_BITS);
+/// A scene with no more cells than this is not worth a pass of its own for them.
+const FEW_CELLS: u32 = 256;
+
+/// The room in the queues whose length depends on the view. They grow when a frame finds them full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacities {
+    /// Runs of tree nodes, for each layer.
+    pub nodes: u32,
+    /// Clusters of selected groups.
+    pub clusters: u32,
+    /// Triangles for the indirect path's draw, for each raster class.
+    pub triangles: u32,
+    /// Tiles of large triangles for the compute rasterizer.
+    pub tiles: u32,
+    /// Blended fragments.
+    pub fragments: u32,
+}
+
+impl Default for Capacities {
+    fn default() -> Self {
+        Self { nodes: 1 << 15, clusters: 1 << 19, triangles: 1 << 21, tiles: 1 << 17, fragments: 1 << 22 }
+    }
+}
+
+impl Capacities {
+    pub(crate) const NONE: Self = Self { nodes: 0, clusters: 0, triangles: 0, tiles: 0, fragments: 0 };
+    const MAX: Self = Self { nodes: 1 << 22, clusters: MAX_SLOTS, triangles: 1 << 27, tiles: 1 << 24, fragments: 1 << 27 };
+
+    fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
+        Self {
+            nodes: combine(self.nodes, other.nodes),
+            clusters: combine(self.clusters, other.clusters),
+            triangles: combine(self.triangles, other.triangles),
+            tiles: combine(self.tiles, other.tiles),
+            fragments: combine(self.fragments, other.fragments),
+        }
+    }
+
+    /// Room for a demand and for half as much again, as far as the limits allow. Growing before a queue is full
+    /// keeps a moving camera from ever filling it.
+    pub(crate) fn grown_for(self, demand: Self) -> Self {
+        let grown = |room: u32, demand: u32| if demand > room - room / 8 { demand.saturating_add(demand / 2).max(room) } else { room };
+        self.zip(demand, grown).zip(Self::MAX, |room, most| room.clamp(1, most))
+    }
+
+    /// Whether the picture is as asked. Triangles and tiles that do not fit are only drawn more slowly.
+    pub(crate) fn hold(&self, demand: &Self) -> bool {
+        demand.nodes <= self.nodes && demand.clusters <= self.clusters && demand.fragments <= self.fragments
+    }
+}
+
+/// The lengths and counters of one round, as they lie on the GPU.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Tally {
+    pub queues: [[Queue; QUEUE_COUNT as usize]; 2],
+    pub counters: [u32; COUNTER_COUNT as usize],
+}
+
+impl Tally {
+    /// Empty queues, with commands that do nothing.
+    fn empty() -> Self {
+        let queue = |index: usize| {
+            let hardware = |first: u32| (first..first + SOFTWARE_BINS).contains(&(index as u32));
+            let command = match () {
+                () if hardware(QUEUE_PIECES) => [0, 1, 0, 0],
+                () if hardware(QUEUE_SPILLS) => [3 * CLUSTER_SIZE, 0, 0, 0],
+                () => [0, 1, 1, 0],
+            };
+            Queue { command, ..Queue::default() }
+        };
+        Self { queues: [std::array::from_fn(queue); 2], counters: [0; COUNTER_COUNT as usize] }
+    }
+
+    /// Where a queue's indirect command is.
+    pub fn command_offset(phase: u32, queue: u32) -> usize {
+        (phase * QUEUE_COUNT + queue) as usize * size_of::<Queue>()
+    }
+
+    /// The room that the frame asked for.
+    pub fn demand(&self) -> Capacities {
+        let lengths = |first: u32, count: u32| {
+            self.queues.iter().flat_map(move |phase| &phase[first as usize..][..count as usize]).map(|queue| queue.count)
+        };
+        let longest = |first, count| lengths(first, count).max().unwrap_or(0);
+        Capacities {
+            nodes: longest(QUEUE_NODES, TREE_LAYERS),
+            clusters: lengths(QUEUE_CANDIDATES, 1).fold(0, u32::saturating_add),
+            triangles: longest(QUEUE_PIECES, SOFTWARE_BINS),
+            tiles: longest(QUEUE_PIECES + SOFTWARE_BINS, BIN_COUNT - SOFTWARE_BINS),
+            fragments: self.counters[COUNT_FRAGMENTS as usize],
+        }
+    }
+}
+
+/// What a round's queues are made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RoundShape {
+    pub capacities: Capacities,
+    pub path: Path,
+    pub software: bool,
+    pub hardware: bool,
+}
+
+pub(crate) struct Queues {
+    pub shape: RoundShape,
+    /// The shape's capacities, as far as the device and the pixels' ids allow.
+    pub room: Capacities,
+    pub round: layout::Round,
+    pub tally: Buffer,
+    pub fragments: Buffer,
+    overflows: Buffer,
+    /// Whether a frame has cleared `overflows`.
+    pub is_used: bool,
+    _buffers: Vec<Buffer>,
+}
+
+impl Queues {
+    pub fn new(device: &Arc<Device>, shape: RoundShape, load: &Load, features: &Features) -> Result<Self> {
+        let max_slots = if shape.path == Path::Mesh { MAX_SLOTS.min(device.capabilities().max_mesh_groups) } else { MAX_SLOTS };
+        let max_slots = max_slots / MESH_GRID_WIDTH * MESH_GRID_WIDTH;
+        let root_capacity = load.root_clusters.min(u64::from(max_slots / 2)) as u32;
+        let clusters = shape.capacities.clusters.min(max_slots - root_capacity).min(load.clusters.try_into().unwrap_or(u32::MAX));
+        let room = Capacities { clusters, ..shape.capacities };
+        let slots = clusters + root_capacity;
+
+        let new_buffer = |count: u32, bytes: usize| Buffer::new(device, "the work queues", u64::from(count) * bytes as u64, Memory::Device);
+        let mut buffers = Vec::new();
+        let mut array = |count: u32, bytes: usize| -> Result<Address> {
+            buffers.push(new_buffer(count, bytes)?);
+            Ok(buffers[buffers.len() - 1].address().into())
+        };
+        let mut bins = [Bin::default(); BIN_COUNT as usize];
+        for (index, bin) in (0..).zip(&mut bins) {
+            let (used, pieces, piece_bytes) = match index {
+                ..SOFTWARE_BINS => (shape.hardware && features.has_class(index), room.triangles, 4),
+                _ => (shape.software && features.has_coverage(index - SOFTWARE_BINS), room.tiles, 8),
+            };
+            if used {
+                bin.clusters = array(slots, 4)?;
+            }
+            if used && (index >= SOFTWARE_BINS || shape.path == Path::Indirect) {
+                (bin.pieces, bin.spills) = (array(pieces, piece_bytes)?, array(slots, 4)?);
+            }
+        }
+        let (tally, overflows) = (new_buffer(1, size_of::<Tally>())?, new_buffer(load.instances, 4)?);
+        let round = layout::Round {
+            queues: tally.address().into(),
+            counters: (tally.address() + std::mem::offset_of!(Tally, counters) as u64).into(),
+            cells: array(2 * load.cells, 8)?,
+            instances: array(load.instances, 4)?,
+            nodes: array(2 * load.tree_layers * room.nodes, size_of::<NodeRun>())?,
+            candidates: array(slots, size_of::<Candidate>())?,
+            chosen: [array(root_capacity, 4)?, array(slots, 4)?],
+            overflows: overflows.address().into(),
+            bins,
+            cell_capacity: load.cells,
+            node_capacity: room.nodes,
+            candidate_capacity: clusters,
+            root_capacity,
+            triangle_capacity: room.triangles,
+            tile_capacity: room.tiles,
+            takes_all_cells: (load.cells <= FEW_CELLS).into(),
+            padding: 0,
+        };
+        let fragments = new_buffer(if features.has_coverage(BLENDED) { room.fragments } else { 0 }, size_of::<Fragment>())?;
+        Ok(Self { shape, room, round, tally, fragments, overflows, is_used: false, _buffers: buffers })
+    }
+
+    pub fn record_reset(&self, commands: &mut Commands) {
+        commands.update(&self.tally, 0, bytemuck::bytes_of(&Tally::empty()));
+        if !self.is_used {
+            commands.fill(&self.overflows, 0);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Everything whose size follows the picture's.
+
+use std::sync::Arc;
+
+use meshlet_gpu::{AttachmentFormats, Buffer, Device, Image, ImageShape, Memory, vk};
+use meshlet_shaders::layout::{Frame, PYRAMID_LEVELS};
+
+use crate::Result;
+
+pub(crate) const ATTACHMENT_FORMATS: AttachmentFormats =
+    AttachmentFormats { color: vk::Format::R32_UINT, depth: vk::Format::D32_SFLOAT };
+
+/// What the targets are made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct TargetShape {
+    pub size: [u32; 2],
+    /// Whether the visibility buffer is a pair of attachments.
+    pub attachments: bool,
+    pub blending: bool,
+    pub antialiasing: bool,
+}
+
+/// What a shape does not need is as small as it can be.
+pub(crate) struct Targets {
+    pub shape: TargetShape,
+    pub picture: Arc<Image>,
+    pub ids: Image,
+    pub depths: Image,
+    visibility: Buffer,
+    fragment_heads: Buffer,
+    colors: Buffer,
+    /// The previous frame's and this one's, in turns.
+    pyramids: [Buffer; 2],
+    history: [Buffer; 2],
+    /// Whether a frame has put the images into their layouts.
+    pub is_used: bool,
+}
+
+impl Targets {
+    pub fn new(device: &Arc<Device>, shape: TargetShape) -> Result<Self> {
+        type Usage = vk::ImageUsageFlags;
+        let image = |name, needed: bool, format, usage| {
+            Image::new(device, name, ImageShape { size: if needed { shape.size } else { [1, 1] }, levels: 1, format }, usage)
+        };
+        // Clearing writes two pixels at a time.
+        let pixels = (u64::from(shape.size[0]) * u64::from(shape.size[1])).next_multiple_of(2);
+        let buffer = |name, needed: bool, bytes: u64| Buffer::new(device, name, u64::from(needed) * pixels * bytes, Memory::Device);
+        let pyramid_bytes = u64::from(pyramid_offsets(shape.size)[PYRAMID_LEVELS as usize]) * 4;
+        let pyramid = || Buffer::new(device, "the depth pyramid", pyramid_bytes, Memory::Device);
+        let colors = || buffer("anti-aliasing", shape.antialiasing, 8);
+        let AttachmentFormats { color, depth } = ATTACHMENT_FORMATS;
+        Ok(Self {
+            shape,
+            picture: Arc::new(image("the picture", true, vk::Format::R8G8B8A8_UNORM, Usage::STORAGE | Usage::TRANSFER_SRC)?),
+            ids: image("the visibility buffer", shape.attachments, color, Usage::COLOR_ATTACHMENT | Usage::SAMPLED)?,
+            depths: image("the visibility buffer", shape.attachments, depth, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED)?,
+            visibility: buffer("the visibility buffer", !shape.attachments, 8)?,
+            fragment_heads: buffer("blending", shape.blending, 4)?,
+            colors: colors()?,
+            pyramids: [pyramid()?, pyramid()?],
+            history: [colors()?, colors()?],
+            is_used: false,
+        })
+    }
+
+    /// A frame with these targets and nothing else.
+    pub fn frame(&self) -> Frame {
+        Frame {
+            size: self.shape.size.into(),
+            visibility: self.visibility.address().into(),
+            fragment_heads: self.fragment_heads.address().into(),
+            colors: self.colors.address().into(),
+            pyramids: self.pyramids.each_ref().map(|buffer| buffer.address().into()),
+            history: self.history.each_ref().map(|buffer| buffer.address().into()),
+            pyramid_offsets: pyramid_offsets(self.shape.size),
+            ..Frame::default()
+        }
+    }
+
+    /// Makes this frame's pyramid and history the previous frame's.
+    pub fn finish_frame(&mut self) {
+        self.pyramids.reverse();
+        self.history.reverse();
+        self.is_used = true;
+    }
+}
+
+/// Level 0 would be the pixels themselves, and takes no room.
+fn pyramid_offsets([width, height]: [u32; 2]) -> [u32; PYRAMID_LEVELS as usize + 1] {
+    let mut offsets = [0; PYRAMID_LEVELS as usize + 1];
+    for level in 1..PYRAMID_LEVELS as usize {
+        offsets[level + 1] = offsets[level] + width.div_ceil(1 << level) * height.div_ceil(1 << level);
+    }
+    offsets
+}
