@@ -1,1 +1,0 @@
-//! Shows, screenshots and benchmarks .mlet and glTF scenes.

@@ -1,0 +1,61 @@
+//! A camera and the point that it moves round.
+
+use anyhow::{Context, Result, ensure};
+use glam::{DQuat, DVec3};
+use meshlet_render::{Camera, Projection, Scene};
+
+use crate::args::Args;
+
+/// How far along its axis a scene camera's target is.
+const SCENE_TARGET_DISTANCE: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub camera: Camera,
+    pub target: DVec3,
+}
+
+impl Viewpoint {
+    /// The viewpoint that the command line asks for.
+    pub fn new(args: &Args, scene: &Scene, size: [u32; 2]) -> Result<Self> {
+        let cameras = scene.cameras();
+        let chosen = match args.camera {
+            Some(index) => Some(cameras.get(index).with_context(|| {
+                format!("there is no camera {index}: the scene has {}, counted from 0", cameras.len())
+            })?),
+            None => cameras.first(),
+        };
+        let fov_y = args.fov.map_or(Camera::DEFAULT_FOV, f32::to_radians);
+        let mut viewpoint = if let Some((eye, target)) = args.eye.zip(args.target) {
+            ensure!(eye != target, "--eye and --target are the same point");
+            let lens = chosen.map(|camera| camera.projection).filter(|it| matches!(it, Projection::Perspective { .. }));
+            let lens = lens.unwrap_or(Projection::Perspective { fov_y, near: scene.default_near() });
+            Self { camera: Camera::look_at(eye, target, lens), target }
+        } else if let Some(&camera) = chosen {
+            Self { camera, target: camera.eye + camera.forward() * SCENE_TARGET_DISTANCE }
+        } else {
+            Self { camera: scene.framing_camera(size, fov_y), target: scene.bounds().center() }
+        };
+
+        let lens = &mut viewpoint.camera.projection;
+        let (Projection::Perspective { near, .. } | Projection::Orthographic { near, .. }) = lens;
+        *near = args.near.unwrap_or(*near);
+        if args.fov.is_some() {
+            *lens = Projection::Perspective { fov_y, near: if *near > 0.0 { *near } else { scene.default_near() } };
+        }
+        Ok(viewpoint)
+    }
+
+    /// Turns the camera about the vertical through its target.
+    pub fn orbit(&mut self, degrees: f32) {
+        if degrees != 0.0 {
+            self.turn(DQuat::from_rotation_y(f64::from(degrees).to_radians()));
+        }
+    }
+
+    /// Turns the camera about its target.
+    pub fn turn(&mut self, rotation: DQuat) {
+        self.camera.eye = self.target + rotation * (self.camera.eye - self.target);
+        self.camera.rotation = (rotation * self.camera.rotation).normalize();
+    }
+}
