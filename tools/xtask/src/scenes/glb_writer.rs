@@ -31,13 +31,14 @@ impl Scene {
         let meshes = self.meshes.iter().enumerate().map(|(index, mesh)| parts.mesh(mesh, index % materials.len()));
         let meshes: Vec<_> = meshes.collect();
 
+        let lens = json!({"yfov": 60f32.to_radians(), "znear": 0.1, "zfar": 5000});
         let camera = Node::Camera { camera: 0, matrix: self.world_from_camera() };
         let nodes: Vec<_> = self.instances.iter().map(Node::Instance).chain([camera]).collect();
         let rest = json!({
             "asset": {"version": "2.0", "generator": "cargo xtask bench"},
             "scene": 0,
             "scenes": [{"nodes": Vec::from_iter(0..nodes.len())}],
-            "cameras": [{"type": "perspective", "perspective": {"yfov": 60f32.to_radians(), "znear": 0.1, "zfar": 5000}}],
+            "cameras": [{"type": "perspective", "perspective": lens}],
             "meshes": meshes,
             "materials": materials,
             "buffers": [{"byteLength": parts.binary.len()}],
