@@ -3,10 +3,10 @@
 use std::array::from_fn;
 
 use bytemuck::{cast, cast_slice};
-use glam::IVec3;
+use glam::{IVec3, IVec4, Mat4, Vec4};
 
 use crate::Error;
-use crate::cluster::{Cluster, Header, NO_GROUP, Stream, index_bits};
+use crate::cluster::{Cluster, Header, MAX_VERTICES, NO_GROUP, Stream, index_bits};
 use crate::error::require;
 
 /// Groups start on multiples of this many words, so that a shader can load a header as vectors.
@@ -175,14 +175,16 @@ fn pack_fields<const N: usize>(body: &mut Vec<u32>, rows: impl ExactSizeIterator
 fn longest_edge_bits(cluster: &Cluster) -> u32 {
     /// Covers the rounding of the squares, their sum and its root.
     const ROUNDING: f32 = 1.0 + 4.0 * f32::EPSILON;
-    let mut longest = glam::Vec4::ZERO;
+    let mut corners = [IVec4::ZERO; MAX_VERTICES];
+    for (corner, position) in corners.iter_mut().zip(&cluster.positions) {
+        *corner = position.extend(0);
+    }
+    let mut longest = Vec4::ZERO;
     for triangle in &cluster.triangles {
-        let [a, b, c] = triangle.map(|vertex| cluster.positions[usize::from(vertex)]);
-        let square = |axis: usize| {
-            let sides = glam::ivec4(a[axis] - b[axis], b[axis] - c[axis], c[axis] - a[axis], 0).as_vec4();
-            sides * sides
-        };
-        longest = longest.max(square(0) + square(1) + square(2));
+        let [a, b, c] = triangle.map(|vertex| corners[usize::from(vertex) % MAX_VERTICES]);
+        let [ab, bc, ca] = [a - b, b - c, c - a].map(|side| side.as_vec4());
+        let axes = Mat4::from_cols(ab * ab, bc * bc, ca * ca, Vec4::ZERO).transpose();
+        longest = longest.max(axes.x_axis + axes.y_axis + axes.z_axis);
     }
     ((longest.max_element().sqrt() * ROUNDING).to_bits() + 0xffff) & !0xffff
 }

@@ -9,6 +9,9 @@ use crate::{Contents, Error, PageInfo};
 
 /// Wide enough for any mesh of `f32` positions, and far from the limits of an `f64`.
 const GRID_EXPONENT_LIMIT: i32 = 256;
+/// Stops a small file from asking for a huge pool. No page can reach it: the most that the codec expands is a channel
+/// of 109 words from 11 bits.
+const MAX_WORDS_PER_BYTE: u64 = 128;
 
 pub fn check(contents: &Contents) -> Result<(), Error> {
     each("group", &contents.groups, |_, group| check_group(group))?;
@@ -64,8 +67,10 @@ fn check_mesh(mesh: &Mesh, groups: &[Group]) -> Result<(), Error> {
 fn check_page(index: usize, page: &PageInfo, groups: &[Group]) -> Result<(), Error> {
     let words = page.words as usize;
     require!(words <= MAX_PAGE_WORDS && words.is_multiple_of(GROUP_ALIGNMENT), "it has {words} words");
-    // No stored bit decodes to more than a word, so a small file cannot ask for a large pool.
-    require!(words as u64 / 8 <= page.extent.length, "it has more words than its bytes can hold");
+    require!(
+        (words as u64).div_ceil(MAX_WORDS_PER_BYTE) <= page.extent.length,
+        "it has more words than its bytes can hold"
+    );
     require!(
         page.parents.is_sorted_by(|a, b| a < b) && page.parents.last().is_none_or(|&last| (last as usize) < index),
         "its parents are not earlier pages in order"

@@ -2,10 +2,12 @@
 
 /// The most bits that one call writes or reads: a 64-bit access, less the bits used of its first byte.
 const MAX_BITS: u32 = 56;
-/// A Rice quotient this large is an escape, so that an outlier costs a bounded number of bits.
-const RICE_ESCAPE: u32 = 12;
 /// The bits of a sized number's length.
 const LENGTH_BITS: u32 = 5;
+/// The bits of a run's Rice shift.
+const SHIFT_BITS: u32 = 5;
+/// In place of a shift: every value of the run is zero, and nothing follows.
+const ALL_ZERO: u32 = 31;
 
 /// Interleaves the integers as 0, -1, 1, -2, so that small magnitudes become small numbers.
 pub fn zigzag(value: i32) -> u32 {
@@ -24,6 +26,19 @@ fn low_bits(value: u64, count: u32) -> u64 {
 /// The largest length stands for all 32 bits.
 fn sized_width(length: u32) -> u32 {
     if length == 31 { 32 } else { length }
+}
+
+/// With this shift the unary parts of a run take about two bits a value, whatever its outliers.
+fn rice_shift(sum: u64, count: usize) -> u32 {
+    if sum == 0 { ALL_ZERO } else { (sum / count as u64).max(1).ilog2().min(ALL_ZERO - 1) }
+}
+
+/// About how many bits [`BitWriter::write_rice`] takes for `count` values with this sum.
+pub fn rice_cost(sum: u64, count: usize) -> u64 {
+    match rice_shift(sum, count) {
+        ALL_ZERO => 0,
+        shift => count as u64 * u64::from(shift + 1) + (sum >> shift),
+    }
 }
 
 #[derive(Default)]
@@ -54,16 +69,33 @@ impl BitWriter {
         self.write(u64::from(value) << LENGTH_BITS | u64::from(length), LENGTH_BITS + sized_width(length));
     }
 
-    /// Appends `value >> shift` in unary, then the bits that the shift dropped.
+    /// Appends `count` zeros and a one.
     #[inline]
-    pub fn write_rice(&mut self, value: u32, shift: u32) {
-        let quotient = value >> shift;
-        if quotient < RICE_ESCAPE {
-            self.write((low_bits(value.into(), shift) << 1 | 1) << quotient, quotient + 1 + shift);
-        } else {
-            self.write(0, RICE_ESCAPE);
-            self.write_sized(value);
+    fn write_unary(&mut self, mut count: u32) {
+        while count >= MAX_BITS {
+            self.write(0, MAX_BITS);
+            count -= MAX_BITS;
         }
+        self.write(1 << count, count + 1);
+    }
+
+    /// Appends a run of Rice codes: a shift, that many low bits of every value, then the rest of each in unary.
+    /// Apart like this, no code's place depends on decoding the one before.
+    #[inline]
+    pub fn write_rice(&mut self, values: impl ExactSizeIterator<Item = u32> + Clone) {
+        if values.len() == 0 {
+            return;
+        }
+        let shift = rice_shift(values.clone().map(u64::from).sum(), values.len());
+        self.write(shift.into(), SHIFT_BITS);
+        if shift == ALL_ZERO {
+            return;
+        }
+        // A local writer stays in registers.
+        let mut bits = std::mem::take(self);
+        values.clone().for_each(|value| bits.write(low_bits(value.into(), shift), shift));
+        values.for_each(|value| bits.write_unary(value >> shift));
+        *self = bits;
     }
 
     /// The stream, with zeros up to the end of its last byte.
@@ -120,17 +152,31 @@ impl<'a> BitReader<'a> {
     }
 
     /// Undoes [`BitWriter::write_rice`].
-    #[inline]
-    pub fn read_rice(&mut self, shift: u32) -> u32 {
-        let window = self.peek();
-        let quotient = window.trailing_zeros();
-        if quotient < RICE_ESCAPE {
-            self.position += (quotient + 1 + shift) as usize;
-            quotient << shift | low_bits(window >> (quotient + 1), shift) as u32
-        } else {
-            self.position += RICE_ESCAPE as usize;
-            self.read_sized()
+    pub fn read_rice(&mut self, values: &mut [u32]) {
+        let shift = if values.is_empty() { ALL_ZERO } else { self.read(SHIFT_BITS) };
+        if shift == ALL_ZERO {
+            return values.fill(0);
         }
+        // A local reader stays in registers.
+        let mut bits = *self;
+        values.fill_with(|| bits.read(shift));
+        let mut window = low_bits(bits.peek(), MAX_BITS);
+        let mut start = bits.position;
+        for value in values {
+            while window == 0 {
+                bits.position += MAX_BITS as usize;
+                if bits.overran() {
+                    *self = bits;
+                    return;
+                }
+                window = low_bits(bits.peek(), MAX_BITS);
+            }
+            let one = bits.position + window.trailing_zeros() as usize;
+            window &= window - 1;
+            *value |= ((one - start) as u32) << shift;
+            start = one + 1;
+        }
+        self.position = start;
     }
 
     /// Skips to the start of a byte.

@@ -106,7 +106,7 @@ pub(crate) fn decode_cluster(bits: &mut BitReader, targets: usize, cluster: &mut
 
     let entries = triangles::decode(bits, &cluster.ranges, &mut cluster.triangles)?;
     cluster.positions.resize(entries.len(), IVec3::ZERO);
-    values::decode::<3>(bits, &entries, cast_slice_mut(&mut cluster.positions));
+    values::decode::<3>(bits, &entries, cast_slice_mut(&mut cluster.positions))?;
     let channels = stream_channels(cluster.attributes, targets);
     cluster.streams.resize_with(channels.clone().count(), Stream::default);
     for (stream, channels) in cluster.streams.iter_mut().zip(channels) {
@@ -114,8 +114,8 @@ pub(crate) fn decode_cluster(bits: &mut BitReader, targets: usize, cluster: &mut
         stream.channels = channels;
         stream.values.resize(entries.len() * usize::from(channels), 0);
         match channels {
-            2 => values::decode::<2>(bits, &entries, cast_slice_mut(&mut stream.values)),
-            _ => values::decode::<4>(bits, &entries, cast_slice_mut(&mut stream.values)),
+            2 => values::decode::<2>(bits, &entries, cast_slice_mut(&mut stream.values))?,
+            _ => values::decode::<4>(bits, &entries, cast_slice_mut(&mut stream.values))?,
         }
     }
     require!(!bits.overran(), "it runs past the end of the page");

@@ -21,7 +21,7 @@ mod step {
 }
 
 /// A directed edge that a further triangle could have, and the far corner of the triangle on its other side.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Gate {
     pub from: u8,
     pub to: u8,
@@ -29,12 +29,15 @@ pub struct Gate {
 }
 
 /// The state that the encoder and the decoder both keep, in the walk's own numbering.
+///
+/// The gate to be crossed next is passed from step to step instead, which keeps it in registers.
 struct Region {
     /// For each vertex, the gate through which it was reached.
     entries: Vec<Gate>,
+    /// The gates left for later, latest last.
     gates: Vec<Gate>,
-    /// A bit for each directed edge of the triangles so far.
-    edges: [u64; MAX_VERTICES * MAX_VERTICES / 64],
+    /// Whether a triangle so far has each directed edge.
+    edges: [bool; MAX_VERTICES * MAX_VERTICES],
     /// The other end of the latest gate from each vertex.
     after: [u8; MAX_VERTICES],
     /// The other end of the latest gate to each vertex.
@@ -50,27 +53,22 @@ fn edge(from: u8, to: u8) -> usize {
 }
 
 impl Region {
+    #[inline(always)]
     fn new() -> Self {
         Self {
             entries: Vec::with_capacity(MAX_VERTICES),
             gates: Vec::with_capacity(MAX_TRIANGLES),
-            edges: [0; _],
+            edges: [false; _],
             after: [0; _],
             before: [0; _],
         }
     }
 
     #[inline]
-    fn has_edge(&self, from: u8, to: u8) -> bool {
-        let edge = edge(from, to);
-        self.edges[edge / 64] >> (edge % 64) & 1 != 0
-    }
-
-    #[inline]
     fn next_gate(&mut self) -> Option<Gate> {
         loop {
             let gate = self.gates.pop()?;
-            if !self.has_edge(gate.from, gate.to) {
+            if !self.edges[edge(gate.from, gate.to)] {
                 return Some(gate);
             }
         }
@@ -88,25 +86,51 @@ impl Region {
         self.add_vertex(Gate { from: last, to: last, behind: last })
     }
 
-    #[inline]
-    fn add_triangle(&mut self, [a, b, c]: [u8; 3], is_seed: bool) {
-        for edge in [edge(a, b), edge(b, c), edge(c, a)] {
-            self.edges[edge / 64] |= 1 << (edge % 64);
+    /// Adds a triangle that no gate leads to, and returns the next gate.
+    fn add_seed(&mut self, [a, b, c]: [u8; 3]) -> Option<Gate> {
+        self.add_edges([a, b, c]);
+        for gate in
+            [Gate { from: b, to: a, behind: c }, Gate { from: a, to: c, behind: b }, Gate { from: c, to: b, behind: a }]
+        {
+            if self.open(gate) {
+                self.gates.push(gate);
+            }
         }
-        if is_seed {
-            self.open(Gate { from: b, to: a, behind: c });
-        }
-        self.open(Gate { from: a, to: c, behind: b });
-        self.open(Gate { from: c, to: b, behind: a });
+        self.next_gate()
     }
 
-    #[inline]
-    fn open(&mut self, gate: Gate) {
-        if !self.has_edge(gate.from, gate.to) {
+    /// Adds the triangle beyond a gate, and returns the next gate.
+    #[inline(always)]
+    fn cross(&mut self, Gate { from, to, .. }: Gate, tip: u8) -> Option<Gate> {
+        self.add_edges([from, to, tip]);
+        let (first, second) = (Gate { from, to: tip, behind: to }, Gate { from: tip, to, behind: from });
+        match (self.open(first), self.open(second)) {
+            (true, true) => {
+                self.gates.push(first);
+                Some(second)
+            }
+            (true, false) => Some(first),
+            (false, true) => Some(second),
+            (false, false) => self.next_gate(),
+        }
+    }
+
+    #[inline(always)]
+    fn add_edges(&mut self, [a, b, c]: [u8; 3]) {
+        for edge in [edge(a, b), edge(b, c), edge(c, a)] {
+            self.edges[edge] = true;
+        }
+    }
+
+    /// Records a gate in the border and returns true, unless a triangle has its edge already.
+    #[inline(always)]
+    fn open(&mut self, gate: Gate) -> bool {
+        let is_free = !self.edges[edge(gate.from, gate.to)];
+        if is_free {
             self.after[slot(gate.from)] = gate.to;
             self.before[slot(gate.to)] = gate.from;
-            self.gates.push(gate);
         }
+        is_free
     }
 }
 
@@ -138,7 +162,7 @@ impl Encoder<'_> {
         number
     }
 
-    fn write_seed(&mut self, triangle: [u8; 3]) {
+    fn write_seed(&mut self, triangle: [u8; 3]) -> Option<Gate> {
         let triangle = triangle.map(|vertex| match self.numbers[slot(vertex)] {
             Some(number) => {
                 self.bits.write(u64::from(number) << 1, 1 + VERTEX_BITS);
@@ -150,11 +174,11 @@ impl Encoder<'_> {
                 self.name(vertex, number)
             }
         });
-        self.region.add_triangle(triangle, true);
+        self.region.add_seed(triangle)
     }
 
     #[inline]
-    fn write_crossing(&mut self, gate: Gate, tip: u8) {
+    fn write_crossing(&mut self, gate: Gate, tip: u8) -> Option<Gate> {
         let (step, number) = match self.numbers[slot(tip)] {
             None => {
                 let number = self.region.add_vertex(gate);
@@ -168,7 +192,7 @@ impl Encoder<'_> {
         if step == step::NUMBERED {
             self.bits.write(number.into(), VERTEX_BITS);
         }
-        self.region.add_triangle([gate.from, gate.to, number], false);
+        self.region.cross(gate, number)
     }
 }
 
@@ -190,22 +214,25 @@ pub fn encode(bits: &mut BitWriter, cluster: &Cluster) -> Walk {
         }
         let mut seed = start;
         let mut left = end - start;
+        let mut next = None;
         while left > 0 {
-            if let Some(gate) = encoder.region.next_gate() {
-                let [from, to] = [gate.from, gate.to].map(|number| encoder.order[usize::from(number)]);
+            next = if let Some(gate) = next {
+                let Gate { from, to, .. } = gate;
+                let [from, to] = [from, to].map(|number| encoder.order[usize::from(number)]);
                 let owner = usize::from(owners[edge(from, to)]);
                 if !std::mem::take(&mut waiting[owner]) {
                     encoder.write_step(step::NOTHING);
+                    next = encoder.region.next_gate();
                     continue;
                 }
                 let [a, b, c] = cluster.triangles[owner - 1];
-                encoder.write_crossing(gate, a ^ b ^ c ^ from ^ to);
+                encoder.write_crossing(gate, a ^ b ^ c ^ from ^ to)
             } else {
                 while !std::mem::take(&mut waiting[seed + 1]) {
                     seed += 1;
                 }
-                encoder.write_seed(cluster.triangles[seed]);
-            }
+                encoder.write_seed(cluster.triangles[seed])
+            };
             left -= 1;
         }
         encoder.region.gates.clear();
@@ -223,26 +250,30 @@ pub fn decode(
     let mut region = Region::new();
     triangles.clear();
     for range in ranges {
+        let mut next: Option<Gate> = None;
         while triangles.len() <= usize::from(range.last_triangle) {
-            let gate = region.next_gate();
-            let triangle = if let Some(gate) = gate {
+            next = if let Some(gate) = next {
                 let tip = match bits.read_unary(step::NUMBERED) {
                     step::NEW => region.add_vertex(gate),
                     step::AFTER => region.after[slot(gate.to)],
-                    step::NOTHING => continue,
+                    step::NOTHING => {
+                        next = region.next_gate();
+                        continue;
+                    }
                     step::BEFORE => region.before[slot(gate.from)],
                     _ => read_number(bits, &region)?,
                 };
-                [gate.from, gate.to, tip]
+                triangles.push([gate.from, gate.to, tip]);
+                region.cross(gate, tip)
             } else {
                 let mut corner = || match bits.read(1) {
                     1 => Ok(region.add_seed_vertex()),
                     _ => read_number(bits, &region),
                 };
-                [corner()?, corner()?, corner()?]
+                let triangle = [corner()?, corner()?, corner()?];
+                triangles.push(triangle);
+                region.add_seed(triangle)
             };
-            region.add_triangle(triangle, gate.is_none());
-            triangles.push(triangle);
         }
         region.gates.clear();
     }

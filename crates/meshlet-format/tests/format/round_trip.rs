@@ -5,9 +5,11 @@ use std::io::Cursor;
 
 use meshlet_format::cluster::{Cluster, MaterialRange, Stream, attribute};
 use meshlet_format::geometry::Group;
-use meshlet_format::glam::ivec3;
+use meshlet_format::glam::{IVec3, ivec3};
 use meshlet_format::scene::Scene;
 use meshlet_format::{Contents, PAGE_WORDS, tree, write_file};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 use crate::gpu_layout::unpack_page;
 use crate::sample::{Sample, open, sheet, verify};
@@ -153,25 +155,42 @@ fn a_huge_group_gets_a_page_of_its_own() {
     assert_eq!(page.groups, [1]);
 }
 
-#[test]
-fn a_smooth_surface_is_stored_in_under_half_its_decoded_size() {
+/// The stored size of a group of clusters with these triangles and vertices, as a share of its decoded size.
+fn stored_share(triangles: Vec<[u8; 3]>, positions: Vec<IVec3>, normals: Vec<[i32; 2]>) -> f64 {
     let mut sample = Sample::new(5, &[1], 128);
-    let points = || (0..81).map(|vertex| (vertex % 9, vertex / 9));
-    let normals = points().flat_map(|(x, y)| [x * 5 + y % 2, y * 4 + x % 3]).collect();
     let cluster = Cluster {
         bounds: sample.meshes[0].mesh.bounds,
-        triangles: sheet(9, 9),
-        positions: points().map(|(x, y)| ivec3(x * 37 / 2, x * x + y * y, y * 37 / 2)).collect(),
-        ranges: vec![MaterialRange { last_triangle: 127, flat: false, material: 0 }],
+        ranges: vec![MaterialRange { last_triangle: triangles.len() as u8 - 1, flat: false, material: 0 }],
+        triangles,
+        positions,
         attributes: attribute::NORMAL,
-        streams: vec![Stream { exponent: -7, channels: 2, values: normals }],
+        streams: vec![Stream { exponent: -7, channels: 2, values: normals.into_flattened() }],
         ..Cluster::default()
     };
     sample.meshes[0].clusters[0] = vec![cluster; 8];
     assert_round_trip(&sample);
     let file = sample.write();
     let page = open(&file).unwrap().contents().pages[0].clone();
-    assert!(page.extent.length * 2 < u64::from(page.words) * 4, "{page:?}");
+    page.extent.length as f64 / f64::from(page.words * 4)
+}
+
+#[test]
+fn a_smooth_surface_is_stored_in_under_half_its_decoded_size() {
+    let points = || (0..81).map(|vertex| (vertex % 9, vertex / 9));
+    let positions = points().map(|(x, y)| ivec3(x * 37 / 2, x * x + y * y, y * 37 / 2)).collect();
+    let share = stored_share(sheet(9, 9), positions, points().map(|(x, y)| [x * 5 + y % 2, y * 4 + x % 3]).collect());
+    assert!(share < 0.5, "{share}");
+}
+
+#[test]
+fn a_faceted_surface_stores_each_position_and_normal_once() {
+    let rng = &mut SmallRng::seed_from_u64(0);
+    let points: Vec<IVec3> = (0..30).map(|_| IVec3::from([(); 3].map(|()| rng.random_range(0..1 << 16)))).collect();
+    let positions = sheet(6, 5).as_flattened().iter().map(|&point| points[usize::from(point)]).collect();
+    let normals = (0..40).flat_map(|_| [[(); 2].map(|()| rng.random_range(-128..=128)); 3]).collect();
+    let share =
+        stored_share((0..40).map(|face| [0, 1, 2].map(|corner| face * 3 + corner)).collect(), positions, normals);
+    assert!(share < 0.55, "{share}");
 }
 
 #[test]

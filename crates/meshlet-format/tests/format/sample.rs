@@ -155,7 +155,7 @@ fn cluster(rng: &mut SmallRng, size: usize) -> Cluster {
     }
 }
 
-/// Constant, narrow or wide, and sometimes with outliers at the limits.
+/// Constant, narrow or wide, and sometimes with repeats or with outliers at the limits.
 fn values(rng: &mut SmallRng, count: usize, largest: i32) -> Vec<i32> {
     let spread = largest >> rng.random_range(0..32);
     let middle = rng.random_range(spread - largest..=largest - spread);
@@ -164,7 +164,16 @@ fn values(rng: &mut SmallRng, count: usize, largest: i32) -> Vec<i32> {
         true => [-largest, largest][rng.random_range(0..2)],
         false => middle + rng.random_range(-spread..=spread),
     };
-    (0..count).map(value).collect()
+    let mut values: Vec<i32> = (0..count).map(value).collect();
+    // Twelve values are whole vertices at any number of channels.
+    let repeats = if rng.random() { 0.7 } else { 0.0 };
+    for block in 1..count / 12 {
+        if rng.random_bool(repeats) {
+            let earlier = rng.random_range(0..block) * 12;
+            values.copy_within(earlier..earlier + 12, block * 12);
+        }
+    }
+    values
 }
 
 fn materials() -> Vec<Material> {
