@@ -97,9 +97,10 @@ impl<'a> Vertices<'a> {
         let warnings = &self.document.warnings;
         let uvs = self.read(name, |accessor, used| {
             accessor.read(used, |uvs: &mut [[f32; 2]]| {
-                for uv in uvs.iter_mut().filter(|uv| !(uv[0].is_finite() && uv[1].is_finite())) {
-                    *uv = [0.0; 2];
+                let is_bad = |uv: &[f32; 2]| !(uv[0].is_finite() && uv[1].is_finite());
+                if uvs.iter().any(is_bad) {
                     warnings.add("texture coordinates that are not finite were set to zero");
+                    uvs.iter_mut().filter(|uv| is_bad(uv)).for_each(|uv| *uv = [0.0; 2]);
                 }
                 Ok(())
             })

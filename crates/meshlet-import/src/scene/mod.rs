@@ -55,8 +55,15 @@ fn report_skipped(document: &Document, hierarchy: &Hierarchy) -> Result<()> {
     Ok(())
 }
 
-/// Removes the meshes that turned out to have no triangles, and what refers to them.
+/// Removes the meshes that turned out to have no triangles, and what refers to them or to joints that went with them.
 pub fn drop_empty_meshes(scene: &mut Scene, meshes: &mut Vec<SourceMesh>) {
+    scene.deformations.retain_mut(|deformation| {
+        let Some(mesh) = scene.nodes[deformation.node as usize].mesh else { return false };
+        let mesh = &meshes[mesh as usize];
+        deformation.skin.take_if(|_| mesh.influences.is_empty());
+        deformation.skin.is_some() || !mesh.targets.is_empty()
+    });
+
     let mut next = 0..;
     let numbers: Vec<_> = meshes.iter().map(|mesh| if mesh.parts.is_empty() { None } else { next.next() }).collect();
     meshes.retain(|mesh| !mesh.parts.is_empty());
@@ -67,7 +74,7 @@ pub fn drop_empty_meshes(scene: &mut Scene, meshes: &mut Vec<SourceMesh>) {
         node.mesh = node.mesh.and_then(|mesh| numbers[mesh as usize]);
     }
     let has_mesh = |node: u32| scene.nodes[node as usize].mesh.is_some();
-    scene.deformations.retain(|deformation| has_mesh(deformation.node));
+
     for animation in &mut scene.animations {
         animation.channels.retain(|channel| animation::moves_node(channel) || has_mesh(channel.node));
     }

@@ -55,3 +55,21 @@ fn word(file: &[u8], offset: usize) -> Result<u32> {
     let bytes = file.get(offset..).and_then(<[u8]>::first_chunk);
     bytes.copied().map(u32::from_le_bytes).ok_or_else(|| Error::new("its KTX2 header is truncated"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::has_green_in_alpha;
+
+    fn descriptor(model: u32, channels: &[u32]) -> Vec<u8> {
+        let samples = channels.iter().flat_map(|channel| [channel << 24 | 63 << 16, 0, 0, !0]);
+        [0, 0, 2, model, 0x303, 0, 0].into_iter().chain(samples).flat_map(u32::to_le_bytes).collect()
+    }
+
+    #[test]
+    fn only_a_second_etc1s_slice_of_green_is_moved() {
+        assert!(has_green_in_alpha(&descriptor(163, &[3, 4])));
+        assert!(!has_green_in_alpha(&descriptor(163, &[0, 15])));
+        assert!(!has_green_in_alpha(&descriptor(163, &[3])));
+        assert!(!has_green_in_alpha(&descriptor(166, &[4])));
+    }
+}

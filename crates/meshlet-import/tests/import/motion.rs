@@ -70,6 +70,10 @@ fn joints_without_a_skin_and_a_skin_without_joints_are_ignored() {
     assert!(skinned().with("nodes/0/skin", Value::Null).mesh().influences.is_empty());
     let jointless = skinned().with("meshes/0/primitives/0/attributes", json!({"POSITION": 0}));
     assert!(jointless.source().scene.deformations.is_empty());
+    let mut emptied = skinned();
+    emptied.indices(&[]);
+    emptied.add_primitive(json!({"attributes": {"POSITION": 0}, "indices": 1}));
+    assert!(emptied.source().scene.deformations.is_empty());
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn mutate_json(json: &mut Value, random: &mut SmallRng) {
 fn damaged_files_give_a_valid_scene_or_an_error() {
     let (samples, folder) = (samples(), tempfile::tempdir().unwrap());
     samples.iter().for_each(|sample| assert!(!sample.source().meshes.is_empty()));
-    let (path, mut accepted, mut refused) = (folder.path().join("model.glb"), 0, 0);
+    let (mut accepted, mut refused) = (0, 0);
     for seed in seeds(6000) {
         let random = &mut SmallRng::seed_from_u64(seed);
         let mut model = samples.choose(random).unwrap().clone();
@@ -99,6 +99,7 @@ fn damaged_files_give_a_valid_scene_or_an_error() {
                 model.bin[index] = *[0, 0x7F, 0xFF, random.random()].choose(random).unwrap();
             }
         }
+        let path = folder.path().join(format!("{seed}.glb"));
         write(&path, model.glb());
         let options = Options { allow_missing_textures: random.random(), ..Options::default() };
         match std::panic::catch_unwind(|| import_checked(&path, &options)) {
@@ -106,6 +107,7 @@ fn damaged_files_give_a_valid_scene_or_an_error() {
             Ok(Err(_)) => refused += 1,
             Err(_) => panic!("seed {seed} panics: {}", model.json),
         }
+        std::fs::remove_file(path).unwrap();
     }
     assert!(accepted > refused / 10 && refused > accepted / 10, "{accepted} accepted, {refused} refused");
 }
