@@ -1,6 +1,6 @@
 //! Spheres and normal cones. Each holds despite the rounding of whoever tests it in `f32`.
 
-use glam::{DVec3, IVec3, Vec3A};
+use glam::{DVec3, IVec3, Vec3, Vec3A};
 use meshlet_format::cluster::Cone;
 use meshlet_format::geometry::Sphere;
 
@@ -31,6 +31,12 @@ pub(crate) fn round_points(points: &[IVec3]) -> Sphere {
     };
     let (center, radius) = search(POINT_STEPS, farthest);
     padded(origin.as_dvec3() + center.as_dvec3(), radius.into())
+}
+
+/// A sphere with this centre round some points.
+pub(crate) fn about(center: Vec3, points: &[IVec3]) -> Sphere {
+    let farthest = points.iter().map(|point| point.as_vec3a().distance_squared(center.into()).to_bits()).max();
+    padded(center.as_dvec3(), f32::from_bits(farthest.unwrap_or(0)).sqrt().into())
 }
 
 /// A sphere strictly round at least one sphere.

@@ -1,10 +1,23 @@
-//! Cuts a patch into as few clusters as hold it, by repeated bisection.
+//! Cuts a patch into as few clusters as hold it.
+//!
+//! A piece that is one compact sheet is bisected, which is quick and fills every cluster. A ragged piece, or one that
+//! would run out of vertices first, goes to meshoptimizer, which grows clusters along the connections.
 
 use glam::IVec3;
+use meshopt::VertexDataAdapter;
 
-use crate::Options;
 use crate::kd::{self, Item};
 use crate::patch::{Meshlet, Patch};
+use crate::{Options, bounds};
+
+/// Pieces are bisected until they are this many clusters or fewer, and then judged.
+const PIECE: usize = 32;
+/// A sheet of `t` triangles has `t / 2 + k √t` vertices, where `k` is 1.4 for a square. Above this it is ragged.
+const RAGGED: f32 = 3.5;
+/// The `k` of a typical cluster that bisection makes.
+const BISECTED: f32 = 2.0;
+/// How much grown clusters favour a narrow cone over a small sphere.
+const CONE_WEIGHT: f32 = 0.25;
 
 /// Where a triangle counts as being: the highest corner of its box. A cut then follows a path of edges, where one by
 /// centroids would leave teeth, each with a vertex of its own.
@@ -17,13 +30,14 @@ pub(crate) fn clusterize(patch: &Patch, options: &Options) -> Vec<Meshlet> {
     let place = |triangle: &[u32; 3]| anchor(triangle.map(|corner| patch.vertices[corner as usize].position));
     let items = patch.triangles.iter().zip(0..).map(|(triangle, index)| Item { place: place(triangle), index });
     let mut items: Vec<_> = items.collect();
-    let mut cutter = Cutter { patch, options, seen: vec![(0, 0); patch.vertices.len()], visit: 0, done: Vec::new() };
-    if patch.vertices.iter().all(|vertex| vertex.surface.class_key() == patch.vertices[0].surface.class_key()) {
-        cutter.cut(&mut items);
-    } else {
-        let class = |item: &Item| patch.vertices[patch.triangles[item.index as usize][0] as usize].surface.class_key();
+    let seen = vec![(0, 0); patch.vertices.len()];
+    let mut cutter = Cutter { patch, options, seen, visit: 0, used: Vec::new(), corners: Vec::new(), done: Vec::new() };
+    let class = |item: &Item| patch.vertices[patch.triangles[item.index as usize][0] as usize].surface.class_key();
+    if patch.vertices.windows(2).any(|pair| pair[0].surface.class_key() != pair[1].surface.class_key()) {
         items.sort_by_key(class);
-        items.chunk_by_mut(|a, b| class(a) == class(b)).for_each(|items| cutter.cut(items));
+        items.chunk_by_mut(|a, b| class(a) == class(b)).for_each(|items| cutter.cut(items, false));
+    } else if !items.is_empty() {
+        cutter.cut(&mut items, false);
     }
     cutter.done
 }
@@ -31,83 +45,83 @@ pub(crate) fn clusterize(patch: &Patch, options: &Options) -> Vec<Meshlet> {
 struct Cutter<'a> {
     patch: &'a Patch,
     options: &'a Options,
-    /// For each vertex, the last visit that met it and its index in that visit.
+    /// For each vertex, the last visit that met it and its number in that visit.
     seen: Vec<(u32, u32)>,
     visit: u32,
+    /// The vertices of the last visit, and its triangles' corners as indices into them.
+    used: Vec<u32>,
+    corners: Vec<u32>,
     done: Vec<Meshlet>,
 }
 
 impl Cutter<'_> {
-    fn cut(&mut self, items: &mut [Item]) {
-        if !items.is_empty() {
-            let parts = self.parts_needed(items);
-            self.cut_into(items, parts);
-        }
-    }
-
-    /// An estimate that is exact when it is one.
-    fn parts_needed(&mut self, items: &[Item]) -> usize {
-        let (vertices, limit) = (self.count_vertices(items), self.options.max_vertices);
-        let by_triangles = items.len().div_ceil(self.options.max_triangles);
-        if vertices <= limit {
-            return by_triangles;
-        }
-        // Cuts repeat the vertices along them, the more so the more triangles share a vertex.
-        let sharing = (items.len() as f32 / vertices as f32 - 0.5).clamp(0.0, 1.5);
-        let repeated = 1.0 + sharing * 1.6 / (limit as f32).sqrt();
-        let by_vertices = (vertices as f32 * repeated / (limit - limit % 3) as f32).ceil() as usize;
-        by_triangles.max(by_vertices.clamp(2, items.len()))
-    }
-
-    fn cut_into(&mut self, items: &mut [Item], parts: usize) {
-        if parts == 1 {
-            match self.meshlet(items) {
-                Some(meshlet) => self.done.push(meshlet),
-                None => self.cut(items),
+    fn cut(&mut self, items: &mut [Item], mut is_sheet: bool) {
+        let Options { max_vertices, max_triangles, .. } = *self.options;
+        let parts = items.len().div_ceil(max_triangles);
+        if parts == 1 || parts <= PIECE && !is_sheet {
+            self.visit(items);
+            if parts == 1 && self.used.len() <= max_vertices {
+                return self.add(&self.used.clone(), self.corners.iter().map(|&corner| corner as u8).collect());
             }
-            return;
+            let sheet_vertices = |triangles: usize, k: f32| triangles as f32 / 2.0 + k * (triangles as f32).sqrt();
+            is_sheet = parts > 1
+                && self.used.len() as f32 <= sheet_vertices(items.len(), RAGGED)
+                && sheet_vertices(max_triangles, BISECTED) <= max_vertices as f32;
+            if !is_sheet {
+                return self.grow();
+            }
         }
-        let before = self.done.len();
-        self.bisect(items, parts);
-        // Where several parts overflowed and were halved, one more part for all of them is fewer.
-        if parts <= 8 && self.done.len() - before > parts + 1 {
-            self.done.truncate(before);
-            self.cut_into(items, parts + 1);
-        }
-    }
-
-    fn bisect(&mut self, items: &mut [Item], parts: usize) {
         let count = items.len() * (parts / 2) / parts;
         kd::split(items, count);
         let (low, high) = items.split_at_mut(count);
-        self.cut_into(low, parts / 2);
-        self.cut_into(high, parts - parts / 2);
+        self.cut(low, is_sheet);
+        self.cut(high, is_sheet);
     }
 
-    fn count_vertices(&mut self, items: &[Item]) -> usize {
+    /// Sets `used` and `corners`.
+    fn visit(&mut self, items: &[Item]) {
         self.visit += 1;
-        let corners = items.iter().flat_map(|item| self.patch.triangles[item.index as usize]);
-        corners.filter(|&corner| std::mem::replace(&mut self.seen[corner as usize].0, self.visit) != self.visit).count()
+        self.used.resize(3 * items.len(), 0);
+        self.corners.resize(3 * items.len(), 0);
+        let mut count = 0;
+        for (item, corners) in items.iter().zip(self.corners.as_chunks_mut::<3>().0) {
+            // Whether a vertex is new cannot be predicted, so nothing here branches on it.
+            *corners = self.patch.triangles[item.index as usize].map(|vertex| {
+                let seen = &mut self.seen[vertex as usize];
+                let is_new = seen.0 != self.visit;
+                *seen = (self.visit, std::hint::select_unpredictable(is_new, count, seen.1));
+                self.used[count as usize] = vertex;
+                count += u32::from(is_new);
+                seen.1
+            });
+        }
+        self.used.truncate(count as usize);
     }
 
-    /// `None` if the triangles have too many vertices.
-    fn meshlet(&mut self, items: &mut [Item]) -> Option<Meshlet> {
-        let patch = self.patch;
-        items.sort_by_key(|item| patch.vertices[patch.triangles[item.index as usize][0] as usize].surface);
-        self.visit += 1;
-        let (mut used, mut count) = ([0; 512], 0);
-        let mut local = |corner: u32| {
-            let seen = &mut self.seen[corner as usize];
-            let new = seen.0 != self.visit;
-            *seen = (self.visit, if new { count as u32 } else { seen.1 });
-            used[count % 512] = corner as usize;
-            count += usize::from(new);
-            seen.1 as u8
-        };
-        let triangles = items.iter().map(|item| patch.triangles[item.index as usize].map(&mut local)).collect();
-        let used = Some(&used[..count]).filter(|used| used.len() <= self.options.max_vertices)?;
-        let (min, max) = crate::bounds::corners(used.iter().map(|&vertex| patch.vertices[vertex].position));
-        let vertices = used.iter().map(|&vertex| [patch.ids[vertex], patch.vertices[vertex].point]).collect();
-        Some(Meshlet { vertices, triangles, center: (min + max) / 2, finer: None })
+    /// Has meshoptimizer cluster the triangles of the last visit.
+    fn grow(&mut self) {
+        let position = |&vertex: &u32| self.patch.vertices[vertex as usize].position;
+        let origin = position(&self.used[0]);
+        let positions: Vec<_> = self.used.iter().map(|vertex| (position(vertex) - origin).as_vec3()).collect();
+        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<glam::Vec3>(), 0)
+            .expect("the bytes are a whole number of positions");
+        let Options { max_vertices, max_triangles, .. } = *self.options;
+        for grown in meshopt::build_meshlets(&self.corners, &positions, max_vertices, max_triangles, CONE_WEIGHT).iter()
+        {
+            let vertices: Vec<_> = grown.vertices.iter().map(|&index| self.used[index as usize]).collect();
+            self.add(&vertices, grown.triangles.to_vec());
+        }
+    }
+
+    /// Adds a cluster of these vertices of the patch, and of triangles whose corners index them.
+    fn add(&mut self, vertices: &[u32], corners: Vec<u8>) {
+        let vertex = |&index: &u32| &self.patch.vertices[index as usize];
+        let mut triangles: Box<[[u8; 3]]> = corners.as_chunks().0.into();
+        if vertices.windows(2).any(|pair| vertex(&pair[0]).surface != vertex(&pair[1]).surface) {
+            triangles.sort_by_key(|triangle| vertex(&vertices[usize::from(triangle[0])]).surface);
+        }
+        let (min, max) = bounds::corners(vertices.iter().map(|index| vertex(index).position));
+        let vertices = vertices.iter().map(|index| [self.patch.ids[*index as usize], vertex(index).point]).collect();
+        self.done.push(Meshlet { vertices, triangles, center: (min + max) / 2, finer: None });
     }
 }

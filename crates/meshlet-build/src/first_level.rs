@@ -1,13 +1,14 @@
 //! Clusters the source triangles: a large mesh is cut into regions first, and those are clustered in parallel.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::Options;
 use crate::clusterize::{self, anchor};
 use crate::id_map::mix;
 use crate::kd::{Item, Tree};
 use crate::patch::{Meshlet, Patch};
 use crate::vertices::Vertices;
+use crate::{Options, bounds};
 
 /// A region has up to about this many triangles, so that it fits a core's cache.
 const REGION: usize = 1 << 15;
@@ -39,6 +40,14 @@ pub(crate) fn clusterize(pool: &Vertices, mut indices: Vec<u32>, options: &Optio
         runs.map(|(block, starts)| &block[starts[region] as usize..starts[region + 1] as usize]).collect::<Vec<_>>()
     };
     (0..regions).into_par_iter().with_max_len(1).flat_map_iter(|region| cluster(gather(region).concat())).collect()
+}
+
+/// A good centre for a sphere round these clusters, from a sample of their vertices.
+pub(crate) fn center(pool: &Vertices, meshlets: &[Meshlet]) -> Vec3 {
+    const SAMPLED_MESHLETS: usize = 128;
+    let sample = meshlets.iter().step_by(meshlets.len() / SAMPLED_MESHLETS + 1).flat_map(|meshlet| &meshlet.vertices);
+    let points: Vec<_> = sample.map(|&[id, _]| pool.get(id).position).collect();
+    if points.is_empty() { Vec3::ZERO } else { bounds::round_points(&points).center }
 }
 
 /// A counting sort. Returns where each region starts, and the end of the last.

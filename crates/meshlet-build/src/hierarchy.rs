@@ -1,20 +1,17 @@
 //! The loop over levels: group, pack, simplify, cluster again.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use meshlet_format::cluster::Cluster;
 use meshlet_format::geometry::{Group, MAX_LEVELS, Mesh, Sphere};
 use rayon::prelude::*;
 
 use crate::clusterize::clusterize;
 use crate::encode::encode;
+use crate::locks::Locks;
 use crate::partition::partition;
 use crate::patch::{Finer, Meshlet, Patch, triangle_count};
 use crate::simplify::simplify;
 use crate::vertices::Vertices;
-use crate::weld::zeroed_atomics;
 use crate::{BuiltMesh, Options, bounds};
 
 /// A mesh with this many triangles or fewer is not simplified further. A box has twelve.
@@ -31,6 +28,8 @@ pub(crate) struct Builder<'a, P, R> {
     pub options: &'a Options,
     pub pack: P,
     pub progress: R,
+    /// The middle of the mesh's sphere.
+    pub center: Vec3,
 }
 
 /// A packed group, and what the mesh's own bounds need to know of it.
@@ -38,6 +37,8 @@ struct Finished<T> {
     group: Group,
     packed: T,
     corners: (IVec3, IVec3),
+    /// The radius that it needs about the mesh's centre.
+    reach: f32,
     max_vertices: usize,
     max_triangles: usize,
 }
@@ -47,12 +48,12 @@ impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R
     pub fn build(&self, mut meshlets: Vec<Meshlet>) -> BuiltMesh<T> {
         let mut finished = Vec::new();
         let mut level = 0;
-        let mut users = Users::new(self.vertices.len());
+        let mut locks = Locks::new(self.vertices.len());
         while self.options.lod && triangle_count(&meshlets) > ROOT_TRIANGLES && level + 1 < MAX_LEVELS as u32 {
             let groups = partition(meshlets, level);
-            users.count(&groups);
+            locks.update(&groups);
             let groups = groups.into_par_iter().with_max_len(1);
-            let results: Vec<_> = groups.map(|group| self.coarsen(group, level, &users)).collect();
+            let results: Vec<_> = groups.map(|group| self.coarsen(group, level, &locks)).collect();
             let before = finished.len();
             meshlets = Vec::new();
             for (done, mut coarser) in results {
@@ -76,17 +77,21 @@ impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R
                 self.finish(&root, level, f32::INFINITY)
             }));
         }
-        let mesh = Mesh { stalled, joint_bounds: self.vertices.deformation.joint_bounds.clone(), ..measure(&finished) };
+        let mesh = Mesh {
+            stalled,
+            joint_bounds: self.vertices.deformation.joint_bounds.clone(),
+            ..measure(&finished, self.center)
+        };
         let (groups, packed) = finished.into_iter().map(|done| (done.group, done.packed)).unzip();
         BuiltMesh { mesh, groups, packed }
     }
 
     /// Packs a group and returns the clusters that replace it, or hands its own back if it would not simplify.
-    fn coarsen(&self, group: Vec<Meshlet>, level: u32, users: &Users) -> (Option<Finished<T>>, Vec<Meshlet>) {
+    fn coarsen(&self, group: Vec<Meshlet>, level: u32, locks: &Locks) -> (Option<Finished<T>>, Vec<Meshlet>) {
         let patch = Patch::from_meshlets(self.vertices, &group);
         let before = patch.triangles.len();
         let inherited = group.iter().map(finer_error).fold(0.0, f32::max);
-        let simplified = simplify(self.vertices, patch, |point| users.is_shared(point), self.target(before), inherited);
+        let simplified = simplify(self.vertices, &patch, locks, self.target(before), inherited);
         let after = simplified.patch.triangles.len();
         if after as f32 > before as f32 * STUCK {
             return (None, group);
@@ -127,6 +132,7 @@ impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R
         Finished {
             group,
             packed: (self.pack)(&clusters),
+            reach: bounds::about(self.center, &positions).radius,
             corners: bounds::corners(positions),
             max_vertices: clusters.iter().map(|cluster| cluster.positions.len()).max().unwrap_or(0),
             max_triangles: clusters.iter().map(|cluster| cluster.triangles.len()).max().unwrap_or(0),
@@ -139,60 +145,18 @@ fn finer_error(meshlet: &Meshlet) -> f32 {
 }
 
 /// A mesh with the bounds and counts of these groups.
-fn measure<T>(finished: &[Finished<T>]) -> Mesh {
+fn measure<T>(finished: &[Finished<T>], center: Vec3) -> Mesh {
     if finished.is_empty() {
         return Mesh::default();
     }
     let (min, max) = bounds::corners(finished.iter().flat_map(|done| <[IVec3; 2]>::from(done.corners)));
-    let round_groups = bounds::round_spheres(&finished.iter().map(|done| done.group.bounds).collect::<Vec<_>>());
-    let round_box = bounds::round_points(&[min, max]);
     Mesh {
         min,
         max,
-        bounds: if round_box.radius < round_groups.radius { round_box } else { round_groups },
+        bounds: Sphere { center, radius: finished.iter().map(|done| done.reach).fold(0.0, f32::max) },
         groups: 0..finished.len() as u32,
         max_vertices: finished.iter().map(|done| done.max_vertices as u32).max().unwrap_or(0),
         max_triangles: finished.iter().map(|done| done.max_triangles as u32).max().unwrap_or(0),
         ..Mesh::default()
-    }
-}
-
-/// Which points more than one group of the current level uses.
-struct Users {
-    /// For each point, the number of a group that uses it, or `shared`. Numbers grow from level to level, so that
-    /// nothing needs clearing.
-    marks: Vec<AtomicU32>,
-    shared: u32,
-}
-
-impl Users {
-    fn new(points: usize) -> Self {
-        Self { marks: zeroed_atomics(points), shared: 0 }
-    }
-
-    fn count(&mut self, groups: &[Vec<Meshlet>]) {
-        let first = self.shared + 1;
-        self.shared = first + groups.len() as u32;
-        let for_each_use = |visit: &(dyn Fn(&Meshlet, u32) + Sync)| {
-            groups.par_iter().enumerate().for_each(|(index, group)| {
-                group.iter().for_each(|meshlet| visit(meshlet, first + index as u32));
-            });
-        };
-        let marks = |meshlet: &Meshlet, visit: &dyn Fn(&AtomicU32)| {
-            meshlet.vertices.iter().for_each(|&[_, point]| visit(&self.marks[point as usize]));
-        };
-        // One user's number survives the first pass, and every other user notices that in the second.
-        for_each_use(&|meshlet, number| marks(meshlet, &|mark| mark.store(number, Relaxed)));
-        for_each_use(&|meshlet, number| {
-            marks(meshlet, &|mark| {
-                if mark.load(Relaxed) != number {
-                    mark.store(self.shared, Relaxed);
-                }
-            });
-        });
-    }
-
-    fn is_shared(&self, point: u32) -> bool {
-        self.marks[point as usize].load(Relaxed) == self.shared
     }
 }

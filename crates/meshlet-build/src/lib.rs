@@ -25,6 +25,7 @@ mod grid;
 mod hierarchy;
 mod id_map;
 mod kd;
+mod locks;
 mod partition;
 mod patch;
 mod simplify;
@@ -92,7 +93,8 @@ pub fn build_mesh<T: Send>(
     let meshlets = first_level::clusterize(&vertices, indices, options);
     progress(source_triangles - patch::triangle_count(&meshlets) as u64);
 
-    let mut built = hierarchy::Builder { vertices: &vertices, options, pack, progress }.build(meshlets);
+    let center = first_level::center(&vertices, &meshlets);
+    let mut built = hierarchy::Builder { vertices: &vertices, options, pack, progress, center }.build(meshlets);
     built.mesh = Mesh { name, grid, source_triangles, target_reach: vertices.deformation.target_reach(), ..built.mesh };
     Ok(built)
 }

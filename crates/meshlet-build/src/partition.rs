@@ -17,9 +17,9 @@ use crate::patch::Meshlet;
 /// The most clusters that one task groups.
 const CELL: usize = 1024;
 /// A group looks for a partner until it has this many clusters.
-const ENOUGH: usize = 12;
+const ENOUGH: usize = 11;
 /// Merging stops at this many. Larger groups lock fewer points, but have looser bounds and switch level sooner.
-const LIMIT: usize = 24;
+const LIMIT: usize = 20;
 
 /// Returns groups of at most [`MAX_GROUP_CLUSTERS`], with neighbours close together.
 pub(crate) fn partition(meshlets: Vec<Meshlet>, level: u32) -> Vec<Vec<Meshlet>> {
