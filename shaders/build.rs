@@ -15,6 +15,7 @@ mod layout;
 /// every other choice is a specialization constant.
 const SHADERS: &[(&str, &str, &[&str])] = &[
     ("Clear", "clear.comp", &[]),
+    ("ClearShadows", "clear_shadows.comp", &[]),
     ("Cells", "cells.comp", &[]),
     ("Instances", "instances.comp", &[]),
     ("Nodes", "nodes.comp", &[]),
@@ -26,6 +27,9 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("MeshAfterTask", "cluster.mesh", &["AFTER_TASK"]),
     ("Mesh", "cluster.mesh", &[]),
     ("Vertex", "triangle.vert", &[]),
+    ("ShadowMeshAfterTask", "cluster.mesh", &["AFTER_TASK", "SHADOW_VIEWPORT"]),
+    ("ShadowMesh", "cluster.mesh", &["SHADOW_VIEWPORT"]),
+    ("ShadowVertex", "triangle.vert", &["SHADOW_VIEWPORT"]),
     ("Fragment", "hardware.frag", &[]),
     ("FragmentAtomics", "hardware.frag", &["ATOMICS_64"]),
     ("FragmentAttachment", "hardware.frag", &["ATTACHMENT"]),
@@ -33,6 +37,8 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("MeshFragmentAtomics", "hardware.frag", &["AFTER_MESH", "ATOMICS_64"]),
     ("MeshFragmentAttachment", "hardware.frag", &["AFTER_MESH", "ATTACHMENT"]),
     ("Pyramid", "pyramid.comp", &[]),
+    ("VisibleRange", "visible_range.comp", &[]),
+    ("BinLights", "bin_lights.comp", &[]),
     ("Shade", "shade.comp", &[]),
     ("Antialias", "antialias.comp", &[]),
     ("Distances", "distances.comp", &[]),

@@ -20,15 +20,16 @@ bool suits_software(Placed placed) {
     return distance > view.near && edge < frame.software_edge * (view.orthographic != 0 ? 1.0 : distance);
 }
 
-void queue_in_bin(uint bin, bool wanted, uint slot) {
-    uint queue = bin_queue(QUEUE_BINS, bin);
+void queue_in_bin(uint bin, bool tiny, bool wanted, uint slot) {
+    uint queue = bin_queue(tiny ? QUEUE_TINY : QUEUE_BINS, bin);
+    uint per_group = tiny ? TINY_PER_GROUP : 1;
     Reservation taken = reserve(queue, uint(wanted));
     if (bin >= SOFTWARE_BINS || INDIRECT_PATH != 0) {
-        widen_grid(queue, taken, 1, 1);
+        widen_grid(bin_queue(QUEUE_BINS, bin), taken, per_group);
     } else {
-        widen_mesh_grid(queue, taken, TASK_PATH != 0 ? TASK_GROUP : 1);
+        widen_mesh_grid(queue, taken, TASK_PATH != 0 ? TASK_GROUP : per_group);
     }
-    if (wanted) WordOutput(ROUND.bins[bin].clusters).at[taken.first] = slot;
+    if (wanted) WordOutput(ROUND.bins[bin].clusters).at[bin_position(tiny, taken.first)] = slot;
 }
 
 void main() {
@@ -52,8 +53,10 @@ void main() {
 
         bool binned = tested ? fate == VISIBLE : wanted;
         uint bin = software ? SOFTWARE_BINS + cluster.raster_class / 2 : cluster.raster_class;
-        for (uint bins = subgroupOr(binned ? 1u << bin : 0); bins != 0; bins &= bins - 1) {
-            queue_in_bin(findLSB(bins), binned && bin == findLSB(bins), slot);
+        uint key = 2 * bin + uint(max(cluster.vertex_count, cluster.triangle_count) <= TINY_SIZE);
+        for (uint keys = subgroupOr(binned ? 1u << key : 0); keys != 0; keys &= keys - 1) {
+            uint next = findLSB(keys);
+            queue_in_bin(next / 2, next % 2 != 0, binned && key == next, slot);
         }
     }
 }

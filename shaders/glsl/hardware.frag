@@ -19,6 +19,9 @@ void main() {
 }
 #else
 void main() {
-    if (!gl_HelperInvocation && gl_FragCoord.z > 0.0) write_fragment(frame.camera, ivec2(gl_FragCoord.xy), gl_FragCoord.z, id);
+    if (gl_HelperInvocation) return;
+    View view = load_slot(id >> TRIANGLE_BITS).view;
+    bool inside = SHADOW_ROUND == 0 || all(lessThan(gl_FragCoord.xy, view.size));
+    if (inside && gl_FragCoord.z > 0.0) write_fragment(view, ivec2(gl_FragCoord.xy), gl_FragCoord.z, id);
 }
 #endif

@@ -60,7 +60,7 @@ void main() {
         count_fate(COUNT_INSTANCES, fate);
         if (current.phase == EARLY && tests_occlusion()) {
             Reservation taken = reserve(queue_of(LATE, QUEUE_INSTANCES), uint(fate == HIDDEN));
-            widen_grid(queue_of(LATE, QUEUE_CELLS), taken, 1, CULL_GROUP);
+            widen_grid(queue_of(LATE, QUEUE_CELLS), taken, CULL_GROUP);
             if (fate == HIDDEN) WordOutput(ROUND.instances).at[taken.first] = pair.x;
         }
         if (fate == VISIBLE) descend(pair.x, pair.y, view, instance, mesh);

@@ -1,10 +1,9 @@
-// For `indirect`: lists the triangles of a bin's clusters that may cover a pixel, for one draw. One workgroup a cluster.
+// For `indirect`: lists the triangles of a bin's clusters that may cover a pixel, for one draw. One lane a triangle.
 #include "frame.glsl"
 
 layout(local_size_x_id = 0) in;
 
 #include "corners.glsl"
-#include "queue.glsl"
 
 void list_triangle(uint bin, bool wanted, uint slot, uint triangle) {
     uint queue = bin_queue(QUEUE_PIECES, bin);
@@ -20,16 +19,15 @@ void list_triangle(uint bin, bool wanted, uint slot, uint triangle) {
 }
 
 void main() {
-    uint bin = current.index;
-    uint total = queue_length(bin_queue(QUEUE_BINS, bin));
-    for (uint item = gl_WorkGroupID.x; item < total; item += gl_NumWorkGroups.x) {
-        uint slot = WordArray(ROUND.bins[bin].clusters).at[item];
-        Placed placed = load_slot(slot);
-        store_corners(placed);
-        for (uint triangle = gl_LocalInvocationIndex; triangle < placed.cluster.triangle_count; triangle += gl_WorkGroupSize.x) {
+    uint jobs = job_count(current.index);
+    for (uint job = gl_WorkGroupID.x; job < jobs; job += gl_NumWorkGroups.x) {
+        Team team;
+        uint slot;
+        Placed placed = start_job(current.index, job, team, slot);
+        for (uint triangle = team.lane; triangle < placed.cluster.triangle_count; triangle += team.size) {
             uvec3 indices = read_triangle(placed.cluster, placed.instance, triangle);
-            bool wanted = hardware_may_draw(placed, load_corner(indices.x), load_corner(indices.y), load_corner(indices.z), true);
-            list_triangle(bin, wanted, slot, triangle);
+            Corner a = load_corner(team, indices.x), b = load_corner(team, indices.y), c = load_corner(team, indices.z);
+            list_triangle(current.index, hardware_may_draw(placed, a, b, c, true), slot, triangle);
         }
     }
 }

@@ -1,4 +1,4 @@
-// The compute rasterizer's first pass. One workgroup a cluster and one lane a triangle, which it draws if it is
+// The compute rasterizer's first pass. One lane a triangle, which it draws row by row if it is
 // small and otherwise splits into tiles for the second pass.
 #include "frame.glsl"
 
@@ -21,24 +21,28 @@ void draw_small(Placed placed, Corner a, Corner b, Corner c, uint id) {
     ivec2 center = pixels.xy * SUBPIXELS + SUBPIXELS / 2;
     ivec2 p = a.xy - center, q = b.xy - center, r = c.xy - center;
     ivec2 step_a = edge_step(q, r), step_b = edge_step(r, p), step_c = edge_step(p, q);
-    ivec3 row = ivec3(q.x * r.y - q.y * r.x, r.x * p.y - r.y * p.x, p.x * q.y - p.y * q.x);
-    row += ivec3(edge_bias(step_a), edge_bias(step_b), edge_bias(step_c));
-    ivec3 across = ivec3(step_a.x, step_b.x, step_c.x) * SUBPIXELS;
-    ivec3 down = ivec3(step_a.y, step_b.y, step_c.y) * SUBPIXELS;
+    ivec3 start = ivec3(q.x * r.y - q.y * r.x, r.x * p.y - r.y * p.x, p.x * q.y - p.y * q.x);
+    vec3 across = vec3(step_a.x, step_b.x, step_c.x), down = vec3(step_a.y, step_b.y, step_c.y);
     vec2 slopes = (vec2(b.depth, c.depth) - a.depth) / float(abs(area));
+    vec2 depth_step = vec2(dot(across.yz, slopes), dot(down.yz, slopes)) * SUBPIXELS;
+    float row_depth = a.depth + dot(vec2(start.yz), slopes);
 
-    // One flat loop, so that a subgroup takes as long as its largest box and not its widest times its tallest.
-    ivec3 edges = row;
-    ivec2 pixel = pixels.xy;
-    while (pixel.y <= pixels.w) {
-        if ((edges.x | edges.y | edges.z) >= 0) {
-            float depth = a.depth + float(edges.y) * slopes.x + float(edges.z) * slopes.y;
-            if (depth > 0.0) write_fragment(placed.view, pixel, depth, id);
+    // Steps are whole pixels, so the low bits cannot change a sign, and what remains is exact in a float. The half
+    // keeps each row's crossing at least 2^-15 from a pixel's centre, which is more than the division can be off.
+    vec3 edges = vec3((start + ivec3(edge_bias(step_a), edge_bias(step_b), edge_bias(step_c))) >> SUBPIXEL_BITS) + 0.5;
+    bvec3 is_left = greaterThanEqual(across, vec3(0.0));
+    vec3 to_crossing = -1.0 / mix(across, max(across, 1.0 / 1024.0), is_left);
+    float width = float(pixels.z - pixels.x);
+    for (int y = pixels.y; y <= pixels.w; y++) {
+        vec3 crossings = edges * to_crossing;
+        float first = ceil(max(max3(mix(vec3(0.0), crossings, is_left)), 0.0));
+        float last = min(-max3(-mix(crossings, vec3(width), is_left)), width);
+        for (float x = first; x <= last; x++) {
+            float depth = row_depth + x * depth_step.x;
+            if (depth > 0.0) write_fragment(placed.view, ivec2(pixels.x + int(x), y), depth, id);
         }
-        bool row_done = pixel.x == pixels.z;
-        if (row_done) row += down;
-        edges = row_done ? row : edges + across;
-        pixel = row_done ? ivec2(pixels.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
+        edges += down;
+        row_depth += depth_step.y;
     }
 }
 
@@ -47,7 +51,7 @@ void queue_tiles(ivec4 pixels, uint slot, uint triangle) {
     uint queue = bin_queue(QUEUE_PIECES, bin);
     uvec2 counts = tile_counts(pixels);
     Reservation taken = reserve(queue, counts.x * counts.y);
-    widen_grid(queue, taken, 1, 1);
+    widen_grid(queue, taken, 1);
     for (uint i = 0; i < counts.x * counts.y; i++) {
         if (taken.first + i >= ROUND.tile_capacity) {
             spill(bin, slot);
@@ -58,14 +62,14 @@ void queue_tiles(ivec4 pixels, uint slot, uint triangle) {
 }
 
 void main() {
-    uint total = queue_length(bin_queue(QUEUE_BINS, software_bin()));
-    for (uint item = gl_WorkGroupID.x; item < total; item += gl_NumWorkGroups.x) {
-        uint slot = WordArray(ROUND.bins[software_bin()].clusters).at[item];
-        Placed placed = load_slot(slot);
-        store_corners(placed);
-        for (uint triangle = gl_LocalInvocationIndex; triangle < placed.cluster.triangle_count; triangle += gl_WorkGroupSize.x) {
+    uint jobs = job_count(software_bin());
+    for (uint job = gl_WorkGroupID.x; job < jobs; job += gl_NumWorkGroups.x) {
+        Team team;
+        uint slot;
+        Placed placed = start_job(software_bin(), job, team, slot);
+        for (uint triangle = team.lane; triangle < placed.cluster.triangle_count; triangle += team.size) {
             uvec3 indices = read_triangle(placed.cluster, placed.instance, triangle);
-            Corner a = load_corner(indices.x), b = load_corner(indices.y), c = load_corner(indices.z);
+            Corner a = load_corner(team, indices.x), b = load_corner(team, indices.y), c = load_corner(team, indices.z);
             if (is_small(a, b, c)) {
                 draw_small(placed, a, b, c, triangle_id(slot, triangle));
             } else {

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use ash::{ext, khr, vk};
 
 use crate::instance::has_extension;
-use crate::{Instance, Result};
+use crate::{DeviceOptions, Instance, Result};
 
 /// The optional features and limits of a device, as far as they are enabled.
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ impl Capabilities {
     pub(crate) fn query(
         instance: &Instance,
         device: vk::PhysicalDevice,
-        allow_mesh_shaders: bool,
+        options: DeviceOptions,
     ) -> Result<std::result::Result<Self, String>> {
         let raw = &instance.raw;
         // SAFETY: `device` came from this instance.
@@ -86,7 +86,7 @@ impl Capabilities {
             return Ok(Err(format!("{name} lacks Vulkan 1.3")));
         }
 
-        let has_mesh = allow_mesh_shaders && has_extension(&extensions, ext::mesh_shader::NAME);
+        let has_mesh = !options.without_mesh_shaders && has_extension(&extensions, ext::mesh_shader::NAME);
         let mut has = Features::default();
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
@@ -129,7 +129,7 @@ impl Capabilities {
                 && v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::TASK_EXT),
             max_mesh_groups: mesh.max_mesh_work_group_total_count,
             preferred_mesh_group_size: mesh.max_preferred_mesh_work_group_invocations,
-            atomics_64: has.core.shader_int64 == vk::TRUE && has.v12.shader_buffer_int64_atomics == vk::TRUE,
+            atomics_64: !options.without_atomics_64 && has.core.shader_int64 == vk::TRUE && has.v12.shader_buffer_int64_atomics == vk::TRUE,
             block_compression: has.core.texture_compression_bc == vk::TRUE,
             anisotropy: has.core.sampler_anisotropy == vk::TRUE,
             max_textures: (v12.max_per_stage_descriptor_update_after_bind_sampled_images)

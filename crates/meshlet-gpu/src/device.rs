@@ -15,6 +15,8 @@ use crate::{Capabilities, Error, Instance, Result, Surface};
 pub struct DeviceOptions<'a> {
     /// Leaves the mesh shader extension off even where it exists.
     pub without_mesh_shaders: bool,
+    /// Leaves 64-bit atomics off even where they exist.
+    pub without_atomics_64: bool,
     /// A surface that the device must be able to present to.
     pub surface: Option<&'a Surface>,
 }
@@ -177,7 +179,7 @@ fn choose(instance: &Instance, options: DeviceOptions) -> Result<Candidate> {
         result => result?,
     };
     for physical in devices {
-        let capabilities = match Capabilities::query(instance, physical, !options.without_mesh_shaders)? {
+        let capabilities = match Capabilities::query(instance, physical, options)? {
             Ok(capabilities) => capabilities,
             Err(reason) => {
                 reasons.push(reason);

@@ -47,6 +47,11 @@ impl History {
         Blend { jitter, weight: 1.0 / self.weight as f32, moved: false }
     }
 
+    /// Whether it holds nothing but samples of one still picture, and not yet all of them.
+    pub fn is_fresh(&self) -> bool {
+        self.weight == self.still && !self.is_complete()
+    }
+
     /// Whether more frames of the same picture would change nothing.
     pub fn is_complete(&self) -> bool {
         self.still >= SAMPLES

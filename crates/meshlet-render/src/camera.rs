@@ -90,6 +90,19 @@ impl Camera {
     }
 }
 
+/// As `view.glsl` has it.
+pub(crate) fn distance_at(view: &View, depth: f32) -> f32 {
+    if view.orthographic != 0 { view.far - depth / view.depth_scale } else { view.near / depth }
+}
+
+/// As `bounds.glsl` has it, for a centre relative to the eye.
+pub(crate) fn is_sphere_outside(view: &View, center: Vec3, radius: f32) -> bool {
+    let center = Vec3::new(view.right.dot(center), view.down.dot(center), view.forward.dot(center));
+    let (w, distance) = if view.orthographic != 0 { (1.0, center.z) } else { (center.z, center.length()) };
+    let beyond_sides = (center.truncate() * view.scale + view.offset * w).abs() - w;
+    distance - radius > view.far || center.z + radius < view.near || beyond_sides.cmpgt(radius * view.plane_scale).any()
+}
+
 /// A position as two floats whose sum keeps its precision far from the origin.
 pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
     let rounded = position.as_vec3();

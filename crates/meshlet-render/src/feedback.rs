@@ -3,32 +3,50 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use glam::Vec2;
 use meshlet_gpu::{Buffer, Device, Memory, Timer};
+use meshlet_shaders::layout::{COUNT_FARTHEST, COUNT_NEAREST};
 
+use crate::camera::distance_at;
+use crate::lights::Range;
 use crate::passes::Span;
-use crate::round::{Capacities, Tally};
-use crate::{Counts, Path, Raster, Report, Result};
+use crate::round::{Room, Tally};
+use crate::{Camera, Counts, Path, Report, Result, Settings};
 
 /// Where one frame leaves its record.
 pub(crate) struct Mailbox {
     pub timer: Timer<Span>,
-    pub tally: Buffer,
+    /// The camera's tally, then the shadow views'.
+    pub tallies: Buffer,
 }
 
 /// What the CPU knew of a frame when it recorded it.
 pub(crate) struct Sent {
     pub frame: u64,
+    pub camera: Camera,
+    pub settings: Settings,
     pub path: Path,
-    pub raster: Raster,
-    pub counted: bool,
-    pub room: Capacities,
+    pub shadow_views: u32,
+    /// The room in each round that ran.
+    pub rooms: [Option<Room>; 2],
 }
 
 /// A complete frame.
 pub(crate) struct Heard {
+    pub sent: Sent,
     pub report: Report,
-    pub room: Capacities,
-    pub demand: Capacities,
+    pub tallies: [Tally; 2],
+}
+
+impl Heard {
+    /// Where the camera saw surfaces, if it saw any and was asked to look.
+    pub fn visible_range(&self) -> Option<Range> {
+        let counters = &self.tallies[0].counters;
+        let (nearest, farthest) = (counters[COUNT_NEAREST as usize], !counters[COUNT_FARTHEST as usize]);
+        let view = self.sent.camera.view(self.sent.settings.size, 1.0, Vec2::ZERO);
+        let [near, far] = [nearest, farthest].map(|bits| f64::from(distance_at(&view, f32::from_bits(bits))));
+        (nearest != 0).then_some(Range { near, far })
+    }
 }
 
 #[derive(Default)]
@@ -42,8 +60,8 @@ impl Feedback {
         if let Some(mailbox) = self.free.pop() {
             return Ok(mailbox);
         }
-        let tally = Buffer::new(device, "a frame's report", size_of::<Tally>() as u64, Memory::Host)?;
-        Ok(Mailbox { timer: Timer::new(device)?, tally })
+        let tallies = Buffer::new(device, "a frame's report", size_of::<[Tally; 2]>() as u64, Memory::Host)?;
+        Ok(Mailbox { timer: Timer::new(device)?, tallies })
     }
 
     pub fn send(&mut self, sent: Sent, mailbox: Mailbox) {
@@ -59,17 +77,17 @@ impl Feedback {
         let Some((sent, mailbox)) = self.pending.pop_front_if(|(sent, _)| sent.frame <= device.completed_frame()) else {
             return Ok(None);
         };
-        let tally: &Tally = bytemuck::from_bytes(mailbox.tally.bytes());
-        let demand = tally.demand();
+        let tallies: [Tally; 2] = *bytemuck::from_bytes(mailbox.tallies.bytes());
         let report = Report {
             frame: sent.frame,
             path: sent.path,
-            raster: sent.raster,
+            raster: sent.settings.raster,
             spans: mailbox.timer.read()?,
-            counts: sent.counted.then(|| Counts::new(tally)),
-            overflowed: !sent.room.hold(&demand),
+            counts: sent.settings.count.then(|| Counts::new(&tallies[0])),
+            shadow_views: sent.shadow_views,
+            overflowed: sent.rooms.iter().zip(&tallies).any(|(room, tally)| room.is_some_and(|room| !room.holds(tally))),
         };
         self.free.push(mailbox);
-        Ok(Some(Heard { report, room: sent.room, demand }))
+        Ok(Some(Heard { sent, report, tallies }))
     }
 }

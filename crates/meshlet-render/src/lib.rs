@@ -31,6 +31,7 @@ mod report;
 mod round;
 mod scene;
 mod settings;
+mod sighting;
 mod targets;
 pub mod twin;
 mod upload;

@@ -63,10 +63,11 @@ fn make(layout: &PipelineLayout, program: Program, variant: Variant) -> meshlet_
         Program::Compute(shader) => return Pipeline::compute(layout, &shader.spirv(), constants),
         Program::Draw(path, output) => (path, output),
     };
+    let pick = |camera, shadows| if variant[0].shadow_round == 0 { camera } else { shadows };
     let mut stages = match path {
-        Path::Task => vec![(Stage::TASK_EXT, Shader::Task), (Stage::MESH_EXT, Shader::MeshAfterTask)],
-        Path::Mesh => vec![(Stage::MESH_EXT, Shader::Mesh)],
-        Path::Indirect => vec![(Stage::VERTEX, Shader::Vertex)],
+        Path::Task => vec![(Stage::TASK_EXT, Shader::Task), (Stage::MESH_EXT, pick(Shader::MeshAfterTask, Shader::ShadowMeshAfterTask))],
+        Path::Mesh => vec![(Stage::MESH_EXT, pick(Shader::Mesh, Shader::ShadowMesh))],
+        Path::Indirect => vec![(Stage::VERTEX, pick(Shader::Vertex, Shader::ShadowVertex))],
     };
     let fragment = match (path, output) {
         (Path::Indirect, Output::Attachments) => Shader::FragmentAttachment,

@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use meshlet_gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Image, Memory, Work, vk};
-use meshlet_shaders::layout::{self, Frame, Light, View};
+use meshlet_gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Image, Memory, Work};
+use meshlet_shaders::layout::{self, Frame, View};
 
 use crate::antialias::{Blend, History};
 use crate::calibration::known_software_edge;
 use crate::camera::HUGE;
 use crate::feedback::{Feedback, Sent};
-use crate::lights::frame_lights;
+use crate::lights::{LightShape, Lights};
 use crate::passes::{Passes, knob};
 use crate::pipelines::Pipelines;
 use crate::round::{Queues, RoundShape};
+use crate::sighting::Sighting;
 use crate::targets::{TargetShape, Targets};
 use crate::upload::Uploads;
 use crate::{Camera, Capacities, Environment, Path, Raster, Report, Result, Scene, Settings, Stage};
@@ -21,11 +22,24 @@ use crate::{Camera, Capacities, Environment, Path, Raster, Report, Result, Scene
 /// Reports that nobody takes are dropped beyond this many.
 const MAX_REPORTS: usize = 64;
 
+/// What a frame draws with. Each part is kept for the next frame if it still fits the settings. A frame that fails
+/// drops them all, so that nothing counts as done that was never submitted.
+pub(crate) struct Resources {
+    pub targets: Targets,
+    pub lights: Lights,
+    /// The camera's queues, and the shadow views'.
+    pub queues: [Queues; 2],
+    set: DescriptorSet,
+    previous: Option<Previous>,
+}
+
 /// The frame before this one.
 struct Previous {
     camera: Camera,
     settings: Settings,
     view: View,
+    /// Whether its cascades, if any, were fitted to what this very camera sees.
+    is_fitted: bool,
 }
 
 /// Draws a scene. It records into the caller's command buffers, and never submits or waits.
@@ -35,14 +49,12 @@ pub struct Renderer {
     scene: Scene,
     environment: Environment,
     uniforms: Buffer,
-    lights: Buffer,
-    targets: Option<(Targets, DescriptorSet)>,
-    queues: Option<Queues>,
-    capacities: Capacities,
+    resources: Option<Resources>,
+    capacities: [Capacities; 2],
     feedback: Feedback,
     reports: VecDeque<Report>,
-    previous: Option<Previous>,
     history: History,
+    sighting: Option<Sighting>,
     /// Whether the last frame heard of had a full queue that has grown since.
     is_growing: bool,
 }
@@ -53,17 +65,15 @@ impl Renderer {
         Ok(Self {
             device: device.clone(),
             pipelines: Pipelines::new(device)?,
-            lights: light_buffer(device, &scene)?,
             scene,
             environment: Environment::sky(device)?,
             uniforms: Buffer::new(device, "the uniforms", size_of::<Frame>() as u64, Memory::Device)?,
-            targets: None,
-            queues: None,
-            capacities: Capacities::default(),
+            resources: None,
+            capacities: Default::default(),
             feedback: Feedback::default(),
             reports: VecDeque::new(),
-            previous: None,
             history: History::default(),
+            sighting: None,
             is_growing: false,
         })
     }
@@ -75,19 +85,18 @@ impl Renderer {
 
     /// Draws another scene from the next frame on.
     pub fn set_scene(&mut self, scene: Scene) -> Result<()> {
-        self.lights = light_buffer(&self.device, &scene)?;
-        (self.scene, self.queues, self.targets) = (scene, None, None);
+        (self.scene, self.resources, self.sighting) = (scene, None, None);
         Ok(())
     }
 
     /// Lights the scene with another environment from the next frame on.
     pub fn set_environment(&mut self, environment: Environment) {
-        (self.environment, self.targets) = (environment, None);
+        (self.environment, self.resources) = (environment, None);
     }
 
     /// Resizes the queues. They still grow when they are found full.
     pub fn set_capacities(&mut self, capacities: Capacities) {
-        self.capacities = capacities.grown_for(Capacities::NONE);
+        self.capacities = [capacities.within_limits(); 2];
     }
 
     /// Says that the next frame has nothing to do with the last, so that none of the last shows through.
@@ -104,8 +113,9 @@ impl Renderer {
     /// Whether every frame is complete, and drawing the last one again would give the same picture.
     pub fn is_settled(&mut self) -> Result<bool> {
         self.listen()?;
-        let smooth = self.previous.as_ref().is_some_and(|previous| !previous.settings.antialiasing || self.history.is_complete());
-        Ok(smooth && self.targets.is_some() && !self.is_growing && !self.feedback.is_waiting())
+        let is_final = |last: &Previous| last.is_fitted && (!last.settings.antialiasing || self.history.is_complete());
+        let last = self.resources.as_ref().and_then(|resources| resources.previous.as_ref());
+        Ok(last.is_some_and(is_final) && !self.is_growing && !self.feedback.is_waiting())
     }
 
     /// Records a frame, which the caller must submit. Returns the picture: 8-bit sRGB-encoded RGBA in the general
@@ -125,32 +135,29 @@ impl Renderer {
         camera.check()?;
         let (settings, path) = settings.resolve(self.device.capabilities())?;
         self.listen()?;
-        let (mut targets, set) = self.take_targets(&settings)?;
-        let mut queues = self.take_queues(&settings, path)?;
+        let mut resources = self.take_resources(&settings, path)?;
         let mut mailbox = self.feedback.mailbox(&self.device)?;
-        let lights = frame_lights(&self.scene.lights, &settings, camera.eye);
-        let mut frame = self.describe(camera, &settings, &targets, &queues, commands.frame());
-        frame.light_count = lights.len() as u32;
+        let mut frame = self.plan(&mut resources, camera, &settings, commands.frame());
         frame.distances = distances.map_or(0, Buffer::address).into();
 
         mailbox.timer.start(commands);
-        self.update(commands, &frame, &lights, &targets, &queues);
-        commands.bind_sets(&self.pipelines.layout, &[&set, &self.scene.textures.set]);
+        self.record_update(commands, &mut resources, &frame);
+        commands.bind_sets(&self.pipelines.layout, &[&resources.set, &self.scene.textures.set]);
         let mut passes = Passes {
             commands,
             pipelines: &mut self.pipelines,
             timer: &mut mailbox.timer,
             scene: &self.scene,
-            targets: &targets,
-            queues: &queues,
+            resources: &resources,
             settings: &settings,
             span: (Stage::Geometry, "update"),
             mesh_group_size: knob("MESH", self.device.capabilities().preferred_mesh_group_size.clamp(32, layout::CLUSTER_SIZE)),
         };
         passes.geometry(frame.occlusion[0] != 0)?;
+        passes.shadows()?;
         passes.draw_blended()?;
-        passes.shade()?;
-        passes.commands.copy(&queues.tally, &mailbox.tally, 0);
+        passes.survey()?;
+        passes.shade(&mailbox.tallies)?;
         if settings.antialiasing {
             passes.antialias()?;
         }
@@ -159,26 +166,30 @@ impl Renderer {
         }
         passes.finish();
 
-        let sent = Sent { frame: commands.frame(), path, raster: settings.raster, counted: settings.count, room: queues.room };
-        self.feedback.send(sent, mailbox);
-        self.previous = Some(Previous { camera: *camera, settings, view: frame.camera });
+        let shadow_views = resources.lights.batches.iter().map(|[_, views]| views).sum();
+        let rooms = [Some(resources.queues[0].room), (shadow_views > 0).then_some(resources.queues[1].room)];
+        self.feedback.send(Sent { frame: commands.frame(), camera: *camera, settings, path, shadow_views, rooms }, mailbox);
         (self.scene.uploads, self.environment.uploads) = (Uploads::default(), Uploads::default());
-        queues.is_used = true;
-        targets.finish_frame();
-        let picture = targets.picture.clone();
-        (self.targets, self.queues) = (Some((targets, set)), Some(queues));
-        Ok(picture)
+        resources.targets.swap();
+        Ok(self.resources.insert(resources).targets.picture.clone())
     }
 
     /// Reads the records of complete frames, and grows the queues that they filled.
     fn listen(&mut self) -> Result<()> {
         while let Some(heard) = self.feedback.hear(&self.device)? {
-            let before = self.capacities;
-            self.capacities = before.grown_for(heard.demand);
-            let has_grown = self.capacities != before || self.queues.as_ref().is_some_and(|queues| queues.room != heard.room);
+            let mut has_grown = false;
+            for ((capacities, room), tally) in self.capacities.iter_mut().zip(heard.sent.rooms).zip(&heard.tallies) {
+                let Some(room) = room else { continue };
+                *capacities = capacities.grown_for(tally.demand());
+                has_grown |= *capacities != room.asked;
+            }
             self.is_growing = heard.report.overflowed && has_grown;
             if self.is_growing {
                 self.cut();
+                self.resources.iter_mut().for_each(|resources| resources.lights.forget_shadows());
+            }
+            if heard.sent.settings.shadows {
+                self.sighting = Some(Sighting { camera: heard.sent.camera, size: heard.sent.settings.size, range: heard.visible_range() });
             }
             if self.reports.len() == MAX_REPORTS {
                 self.reports.pop_front();
@@ -188,18 +199,35 @@ impl Renderer {
         Ok(())
     }
 
-    fn take_targets(&mut self, settings: &Settings) -> Result<(Targets, DescriptorSet)> {
+    fn take_resources(&mut self, settings: &Settings, path: Path) -> Result<Resources> {
+        let (targets, lights, [camera_queues, shadow_queues]) = match self.resources.take() {
+            Some(old) => (Some((old.targets, old.set, old.previous)), Some(old.lights), old.queues.map(Some)),
+            None => Default::default(),
+        };
+        let (device, scene) = (&self.device, &self.scene);
+
         let shape = TargetShape {
             size: settings.size,
-            attachments: settings.raster == Raster::Hardware,
-            blending: self.scene.features.has_coverage(layout::BLENDED),
+            attachments: !device.capabilities().atomics_64 || (knob("ATTACH", 0) > 0 && settings.raster == Raster::Hardware),
+            blending: scene.features.has_coverage(layout::BLENDED),
             antialiasing: settings.antialiasing,
         };
-        if let Some(kept) = self.targets.take().filter(|(targets, _)| targets.shape == shape) {
-            return Ok(kept);
-        }
-        self.previous = None;
-        self.cut();
+        let kept = targets.filter(|(targets, ..)| targets.shape == shape);
+        let (targets, set, previous) = kept.map_or_else(|| self.make_targets(shape).map(|(targets, set)| (targets, set, None)), Ok)?;
+
+        let shape = LightShape::new(settings);
+        let lights = lights.filter(|lights| lights.shape == shape).map_or_else(|| Lights::new(device, scene, shape), Ok)?;
+
+        let edge = self.software_edge(settings);
+        let queues = |old: Option<Queues>, capacities, shadow_views| {
+            let shape = RoundShape { capacities, path, software: edge > 0.0, hardware: edge < HUGE, shadow_views };
+            old.filter(|queues| queues.shape == shape).map_or_else(|| Queues::new(device, shape, scene), Ok)
+        };
+        let queues = [queues(camera_queues, self.capacities[0], None)?, queues(shadow_queues, self.capacities[1], Some(lights.view_count()))?];
+        Ok(Resources { targets, lights, queues, set, previous })
+    }
+
+    fn make_targets(&self, shape: TargetShape) -> Result<(Targets, DescriptorSet)> {
         let targets = Targets::new(&self.device, shape)?;
         let descriptors = [
             Descriptor::Buffer(&self.uniforms),
@@ -212,15 +240,6 @@ impl Renderer {
         Ok((targets, set))
     }
 
-    fn take_queues(&mut self, settings: &Settings, path: Path) -> Result<Queues> {
-        let edge = self.software_edge(settings);
-        let shape = RoundShape { capacities: self.capacities, path, software: edge > 0.0, hardware: edge < HUGE };
-        match self.queues.take().filter(|queues| queues.shape == shape) {
-            Some(kept) => Ok(kept),
-            None => Queues::new(&self.device, shape, &self.scene.load, &self.scene.features),
-        }
-    }
-
     fn software_edge(&self, settings: &Settings) -> f32 {
         const TYPICAL: f32 = 16.0;
         match settings.raster {
@@ -229,22 +248,30 @@ impl Renderer {
         }
     }
 
-    /// The frame's uniforms.
-    fn describe(&mut self, camera: &Camera, settings: &Settings, targets: &Targets, queues: &Queues, number: u64) -> Frame {
-        let picture_of = |settings: &Settings| Settings { time_passes: false, count: false, ..*settings };
-        let previous = self.previous.as_ref();
-        let moved = previous.is_none_or(|it| it.camera != *camera || picture_of(&it.settings) != picture_of(settings));
-        let blend = if settings.antialiasing { self.history.advance(moved) } else { Blend::default() };
+    /// Moves the shadow views and the anti-aliasing on by a frame, and works out its uniforms.
+    fn plan(&mut self, resources: &mut Resources, camera: &Camera, settings: &Settings, number: u64) -> Frame {
+        let Resources { targets, lights, queues, previous, .. } = resources;
+        if !settings.shadow_cache {
+            lights.forget_shadows();
+        }
+        let shadows_changed = lights.plan(camera, Sighting::predict(self.sighting, camera, &self.scene.bounds()));
+        let moved = previous.as_ref().is_some_and(|it| it.camera != *camera || !it.settings.looks_like(settings));
+        if previous.is_none() || (shadows_changed && !moved && self.history.is_fresh()) {
+            self.cut();
+        }
+        let blend = if settings.antialiasing { self.history.advance(moved || shadows_changed) } else { Blend::default() };
         let view = camera.view(settings.size, settings.lod_error, blend.jitter);
-        let trusts_previous = settings.occlusion && previous.is_some_and(|it| it.settings.occlusion);
-        Frame {
+        let is_fitted = !lights.have_cascades() || self.sighting.is_some_and(|it| it.is_of(camera, settings.size));
+        let before = previous.replace(Previous { camera: *camera, settings: *settings, view, is_fitted });
+
+        let trusts_previous = settings.occlusion && before.as_ref().is_some_and(|it| it.settings.occlusion);
+        let mut frame = Frame {
             camera: view,
-            previous_camera: previous.map_or(view, |it| it.view),
+            previous_camera: before.map_or(view, |it| it.view),
             scene: self.scene.tables,
-            rounds: [queues.round, layout::Round::default()],
-            fragments: queues.fragments.address().into(),
-            fragment_capacity: queues.room.fragments,
-            lights: self.lights.address().into(),
+            rounds: queues.each_ref().map(|queues| queues.round),
+            fragments: queues[0].fragments.address().into(),
+            fragment_capacity: queues[0].room.given.fragments,
             occlusion: [trusts_previous.into(), settings.occlusion.into()],
             culling: settings.culling.into(),
             counting: settings.count.into(),
@@ -257,25 +284,22 @@ impl Renderer {
             history_moved: blend.moved.into(),
             knobs: [knob("SMALL", 256), knob("A", 0), knob("B", 0), knob("C", 0)],
             ..targets.frame()
-        }
+        };
+        lights.describe(&mut frame);
+        frame
     }
 
     /// Everything that the CPU sends for a frame, once the frame before is done with it.
-    fn update(&self, commands: &mut Commands, frame: &Frame, lights: &[Light], targets: &Targets, queues: &Queues) {
+    fn record_update(&self, commands: &mut Commands, resources: &mut Resources, frame: &Frame) {
         commands.barrier(Work::Any);
         self.scene.uploads.record(commands);
         self.environment.uploads.record(commands);
-        if !targets.is_used {
-            commands.transition(&[&targets.picture], vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-            commands.transition(&[&targets.ids, &targets.depths], vk::ImageLayout::UNDEFINED, vk::ImageLayout::READ_ONLY_OPTIMAL);
-        }
         commands.update(&self.uniforms, 0, bytemuck::bytes_of(frame));
-        commands.update(&self.lights, 0, bytemuck::cast_slice(lights));
-        queues.record_reset(commands);
+        resources.targets.record_first_use(commands);
+        resources.lights.record_update(commands);
+        resources.queues[0].record_reset(commands);
+        if !resources.lights.batches.is_empty() {
+            resources.queues[1].record_reset(commands);
+        }
     }
-}
-
-/// Has room for the scene's lights and a sun.
-fn light_buffer(device: &Arc<Device>, scene: &Scene) -> Result<Buffer> {
-    Ok(Buffer::new(device, "the lights", ((scene.lights.len() + 1) * size_of::<Light>()) as u64, Memory::Device)?)
 }

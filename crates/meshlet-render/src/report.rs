@@ -113,6 +113,8 @@ pub struct Report {
     pub spans: Vec<((Stage, &'static str), f64)>,
     /// With [`crate::Settings::count`].
     pub counts: Option<Counts>,
+    /// How many shadow views it drew. The others were cached or out of sight.
+    pub shadow_views: u32,
     /// Whether a queue was full, so that some instances were drawn at their roots or some blended fragments left out.
     pub overflowed: bool,
 }

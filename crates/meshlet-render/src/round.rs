@@ -6,13 +6,16 @@ use bytemuck::{Pod, Zeroable};
 use meshlet_gpu::{Buffer, Commands, Device, Memory};
 use meshlet_shaders::layout::{self, *};
 
-use crate::scene::{Features, Load};
-use crate::{Path, Result};
+use crate::{Path, Result, Scene};
 
 /// A pixel's id has this many slots.
 pub(crate) const MAX_SLOTS: u32 = 1 << (32 - TRIANGLE_BITS);
 /// A scene with no more cells than this is not worth a pass of its own for them.
 const FEW_CELLS: u32 = 256;
+/// The most cells that all shadow views of one frame can see together.
+const MAX_SHADOW_CELLS: u32 = 1 << 23;
+/// The most roots that stand in, in all shadow views of one frame.
+const MAX_SHADOW_ROOTS: u64 = 1 << 21;
 
 /// The room in the queues whose length depends on the view. They grow when a frame finds them full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +39,6 @@ impl Default for Capacities {
 }
 
 impl Capacities {
-    pub(crate) const NONE: Self = Self { nodes: 0, clusters: 0, triangles: 0, tiles: 0, fragments: 0 };
     const MAX: Self = Self { nodes: 1 << 22, clusters: MAX_SLOTS, triangles: 1 << 27, tiles: 1 << 24, fragments: 1 << 27 };
 
     fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
@@ -53,12 +55,29 @@ impl Capacities {
     /// keeps a moving camera from ever filling it.
     pub(crate) fn grown_for(self, demand: Self) -> Self {
         let grown = |room: u32, demand: u32| if demand > room - room / 8 { demand.saturating_add(demand / 2).max(room) } else { room };
-        self.zip(demand, grown).zip(Self::MAX, |room, most| room.clamp(1, most))
+        self.zip(demand, grown).within_limits()
     }
 
-    /// Whether the picture is as asked. Triangles and tiles that do not fit are only drawn more slowly.
-    pub(crate) fn hold(&self, demand: &Self) -> bool {
-        demand.nodes <= self.nodes && demand.clusters <= self.clusters && demand.fragments <= self.fragments
+    pub(crate) fn within_limits(self) -> Self {
+        self.zip(Self::MAX, |room, most| room.clamp(1, most))
+    }
+}
+
+/// The room that a round has.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub asked: Capacities,
+    /// As far as the scene needs it, and the device and the pixels' ids allow it.
+    pub given: Capacities,
+    cells: u32,
+}
+
+impl Room {
+    /// Whether the picture was as asked. Triangles and tiles that do not fit are only drawn more slowly.
+    pub fn holds(&self, tally: &Tally) -> bool {
+        let (demand, given) = (tally.demand(), self.given);
+        let cells = tally.queues[EARLY as usize][QUEUE_CELLS as usize].count;
+        cells <= self.cells && demand.nodes <= given.nodes && demand.clusters <= given.clusters && demand.fragments <= given.fragments
     }
 }
 
@@ -113,23 +132,33 @@ pub(crate) struct RoundShape {
     pub path: Path,
     pub software: bool,
     pub hardware: bool,
+    /// `None` for the camera's round.
+    pub shadow_views: Option<u32>,
 }
 
 pub(crate) struct Queues {
     pub shape: RoundShape,
-    /// The shape's capacities, as far as the device and the pixels' ids allow.
-    pub room: Capacities,
+    pub room: Room,
     pub round: layout::Round,
     pub tally: Buffer,
     pub fragments: Buffer,
     overflows: Buffer,
     /// Whether a frame has cleared `overflows`.
-    pub is_used: bool,
+    is_used: bool,
     _buffers: Vec<Buffer>,
 }
 
 impl Queues {
-    pub fn new(device: &Arc<Device>, shape: RoundShape, load: &Load, features: &Features) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, shape: RoundShape, scene: &Scene) -> Result<Self> {
+        let (mut load, features, is_camera) = (scene.load, &scene.features, shape.shadow_views.is_none());
+        if let Some(views) = shape.shadow_views {
+            load.cells = load.cells.saturating_mul(views).min(MAX_SHADOW_CELLS);
+            load.clusters = load.clusters.saturating_mul(views.into());
+            load.root_clusters = load.root_clusters.saturating_mul(views.into()).min(MAX_SHADOW_ROOTS);
+            load.tree_layers *= views.min(1);
+            // Only the camera defers instances and marks those that do not fit.
+            load.instances = 0;
+        }
         let max_slots = if shape.path == Path::Mesh { MAX_SLOTS.min(device.capabilities().max_mesh_groups) } else { MAX_SLOTS };
         let max_slots = max_slots / MESH_GRID_WIDTH * MESH_GRID_WIDTH;
         let root_capacity = load.root_clusters.min(u64::from(max_slots / 2)) as u32;
@@ -149,6 +178,7 @@ impl Queues {
                 ..SOFTWARE_BINS => (shape.hardware && features.has_class(index), room.triangles, 4),
                 _ => (shape.software && features.has_coverage(index - SOFTWARE_BINS), room.tiles, 8),
             };
+            let used = used && slots > 0;
             if used {
                 bin.clusters = array(slots, 4)?;
             }
@@ -160,11 +190,11 @@ impl Queues {
         let round = layout::Round {
             queues: tally.address().into(),
             counters: (tally.address() + std::mem::offset_of!(Tally, counters) as u64).into(),
-            cells: array(2 * load.cells, 8)?,
+            cells: array(load.cells * if is_camera { 2 } else { 1 }, 8)?,
             instances: array(load.instances, 4)?,
             nodes: array(2 * load.tree_layers * room.nodes, size_of::<NodeRun>())?,
             candidates: array(slots, size_of::<Candidate>())?,
-            chosen: [array(root_capacity, 4)?, array(slots, 4)?],
+            chosen: [array(root_capacity, 4)?, array(if is_camera { slots } else { 0 }, 4)?],
             overflows: overflows.address().into(),
             bins,
             cell_capacity: load.cells,
@@ -173,16 +203,17 @@ impl Queues {
             root_capacity,
             triangle_capacity: room.triangles,
             tile_capacity: room.tiles,
-            takes_all_cells: (load.cells <= FEW_CELLS).into(),
+            takes_all_cells: (is_camera && load.cells <= FEW_CELLS).into(),
             padding: 0,
         };
-        let fragments = new_buffer(if features.has_coverage(BLENDED) { room.fragments } else { 0 }, size_of::<Fragment>())?;
+        let fragments = new_buffer(if is_camera && features.has_coverage(BLENDED) { room.fragments } else { 0 }, size_of::<Fragment>())?;
+        let room = Room { asked: shape.capacities, given: room, cells: load.cells };
         Ok(Self { shape, room, round, tally, fragments, overflows, is_used: false, _buffers: buffers })
     }
 
-    pub fn record_reset(&self, commands: &mut Commands) {
+    pub fn record_reset(&mut self, commands: &mut Commands) {
         commands.update(&self.tally, 0, bytemuck::bytes_of(&Tally::empty()));
-        if !self.is_used {
+        if !std::mem::replace(&mut self.is_used, true) {
             commands.fill(&self.overflows, 0);
         }
     }

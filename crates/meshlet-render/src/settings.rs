@@ -121,6 +121,8 @@ pub struct Settings {
     pub occlusion: bool,
     /// Whether lights cast shadows.
     pub shadows: bool,
+    /// Whether a shadow view is kept until it changes. Without this, every frame draws every view.
+    pub shadow_cache: bool,
     /// Temporal anti-aliasing.
     pub antialiasing: bool,
     /// What the picture shows.
@@ -146,6 +148,7 @@ impl Default for Settings {
             culling: true,
             occlusion: true,
             shadows: true,
+            shadow_cache: true,
             antialiasing: true,
             show: Show::Shaded,
             sun: None,
@@ -157,6 +160,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether both draw the same picture.
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        *self == Self { time_passes: self.time_passes, count: self.count, shadow_cache: self.shadow_cache, ..*other }
+    }
+
     /// Checks the settings, and turns off whatever cannot apply on this device or beside the other settings.
     pub(crate) fn resolve(&self, capabilities: &Capabilities) -> Result<(Self, Path)> {
         let limits = &capabilities.limits;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use meshlet_gpu::{AttachmentFormats, Buffer, Device, Image, ImageShape, Memory, vk};
+use meshlet_gpu::{AttachmentFormats, Buffer, Commands, Device, Image, ImageShape, Memory, vk};
 use meshlet_shaders::layout::{Frame, PYRAMID_LEVELS};
 
 use crate::Result;
@@ -32,8 +32,7 @@ pub(crate) struct Targets {
     /// The previous frame's and this one's, in turns.
     pyramids: [Buffer; 2],
     history: [Buffer; 2],
-    /// Whether a frame has put the images into their layouts.
-    pub is_used: bool,
+    is_used: bool,
 }
 
 impl Targets {
@@ -77,11 +76,18 @@ impl Targets {
         }
     }
 
+    /// Puts the images into their layouts, unless an earlier frame has.
+    pub fn record_first_use(&mut self, commands: &mut Commands) {
+        if !std::mem::replace(&mut self.is_used, true) {
+            commands.transition(&[&self.picture], vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+            commands.transition(&[&self.ids, &self.depths], vk::ImageLayout::UNDEFINED, vk::ImageLayout::READ_ONLY_OPTIMAL);
+        }
+    }
+
     /// Makes this frame's pyramid and history the previous frame's.
-    pub fn finish_frame(&mut self) {
+    pub fn swap(&mut self) {
         self.pyramids.reverse();
         self.history.reverse();
-        self.is_used = true;
     }
 }
 

@@ -3,10 +3,10 @@
 
 use glam::{DAffine3, Mat3, Vec2, Vec3};
 use meshlet_format::cluster::Cluster;
-use meshlet_format::geometry::Sphere;
 use meshlet_shaders::layout::{INSTANCE_WITHOUT_CONES, Instance, View};
 
 use crate::Camera;
+use crate::camera::is_sphere_outside;
 use crate::scene::gpu_instance;
 
 /// What the cluster test says, occlusion aside.
@@ -23,7 +23,7 @@ pub enum Fate {
 /// The fate of a cluster that `world_from_grid` places, seen in a picture of this size.
 pub fn cluster_fate(camera: &Camera, size: [u32; 2], world_from_grid: &DAffine3, cluster: &Cluster) -> Fate {
     let (view, instance) = (camera.view(size, 1.0, Vec2::ZERO), gpu_instance(world_from_grid));
-    if is_outside(&view, &instance, cluster.bounds) {
+    if is_sphere_outside(&view, to_world(&view, &instance, cluster.bounds.center), cluster.bounds.radius * instance.stretch) {
         Fate::Outside
     } else if faces_away(&view, &instance, cluster) {
         Fate::FacingAway
@@ -39,14 +39,6 @@ fn linear(instance: &Instance) -> Mat3 {
 fn to_world(view: &View, instance: &Instance, point: Vec3) -> Vec3 {
     let origin = (Vec3::from(instance.rows.map(|row| row.w)) - view.eye) + (instance.translation_low - view.eye_low);
     linear(instance) * point + origin
-}
-
-fn is_outside(view: &View, instance: &Instance, sphere: Sphere) -> bool {
-    let center = Mat3::from_cols(view.right, view.down, view.forward).transpose() * to_world(view, instance, sphere.center);
-    let radius = sphere.radius * instance.stretch;
-    let (w, distance) = if view.orthographic != 0 { (1.0, center.z) } else { (center.z, center.length()) };
-    let beyond_sides = (center.truncate() * view.scale + view.offset * w).abs() - w;
-    distance - radius > view.far || center.z + radius < view.near || beyond_sides.cmpgt(radius * view.plane_scale).any()
 }
 
 fn faces_away(view: &View, instance: &Instance, cluster: &Cluster) -> bool {

@@ -24,7 +24,7 @@ bool cell_out_of_reach(View view, Cell cell) {
 }
 
 uint cell_fate(View view, Cell cell) {
-    if (frame.culling == 0) return VISIBLE;
+    if (!is_culling()) return VISIBLE;
     if (box_outside(view, to_view(view, cell_center(view, cell)), scale_columns(view_from_world(view), cell.half_size))) return OUTSIDE;
     if (!tests_occlusion()) return VISIBLE;
     view = pyramid_view();
@@ -38,7 +38,7 @@ mat3 box_axes(View view, Instance instance, Mesh mesh) {
 
 // An instance has both a sphere and a box, since either can be much the tighter.
 uint instance_fate(View view, uint index, Instance instance, Mesh mesh) {
-    if (frame.culling == 0) return VISIBLE;
+    if (!is_culling()) return VISIBLE;
     if (sphere_outside(view, object_to_view(view, instance, mesh.sphere.xyz), mesh.sphere.w * instance.stretch)) return OUTSIDE;
     if (box_outside(view, object_to_view(view, instance, mesh.center), box_axes(view, instance, mesh))) return OUTSIDE;
     if (!tests_occlusion()) return VISIBLE;
@@ -66,7 +66,7 @@ bool part_hidden(uint index, vec4 sphere) {
 }
 
 uint node_fate(View view, uint index, Instance instance, Node node) {
-    if (frame.culling == 0) return VISIBLE;
+    if (!is_culling()) return VISIBLE;
     vec4 sphere = posed_sphere(instance, node.sphere);
     return part_outside(view, instance, sphere) ? OUTSIDE : part_hidden(index, sphere) ? HIDDEN : VISIBLE;
 }
@@ -85,7 +85,7 @@ bool faces_away(View view, Instance instance, Cluster cluster) {
 }
 
 uint cluster_fate(Placed placed) {
-    if (frame.culling == 0) return VISIBLE;
+    if (!is_culling()) return VISIBLE;
     vec4 sphere = posed_sphere(placed.instance, placed.cluster.sphere);
     if (part_outside(placed.view, placed.instance, sphere)) return OUTSIDE;
     if (faces_away(placed.view, placed.instance, placed.cluster)) return FACING_AWAY;

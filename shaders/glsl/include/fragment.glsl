@@ -22,7 +22,10 @@ void append_blended(ivec2 pixel, float depth, uint id) {
 
 // The depth is above zero.
 void write_fragment(View view, ivec2 pixel, float depth, uint id) {
-    if (COVERAGE == BLENDED) {
+    if (SHADOW_ROUND != 0) {
+        uint texel = view.first_texel + pixel.y * uint(view.size.x) + pixel.x;
+        if (!is_cut_out(id, pixel)) atomicMax(WordOutput(frame.shadow_atlas).at[texel], floatBitsToUint(depth));
+    } else if (COVERAGE == BLENDED) {
         append_blended(pixel, depth, id);
     } else {
 #ifdef ATOMICS_64

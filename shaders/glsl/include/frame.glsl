@@ -38,6 +38,11 @@ uint pixel_index(ivec2 pixel) {
     return pixel.y * frame.size.x + pixel.x;
 }
 
+// Shadow views always cull: without it each would draw the whole scene.
+bool is_culling() {
+    return SHADOW_ROUND != 0 || frame.culling != 0;
+}
+
 float max3(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }

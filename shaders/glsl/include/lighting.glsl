@@ -1,6 +1,8 @@
 // Light from the environment and from punctual lights, by glTF's BRDF. The specular lobe is scaled to make up for
 // the light that bounces more than once between microfacets, and the diffuse lobe gets exactly what is left.
+#include "light_bins.glsl"
 #include "material.glsl"
+#include "shadow.glsl"
 
 layout(set = 0, binding = 4) uniform sampler2D environment[ENVIRONMENT_TEXTURES];
 
@@ -66,7 +68,7 @@ vec3 reflect_light(Lobe lobe, vec3 f0, float f90, vec3 to_eye, vec3 to_light) {
 vec3 arriving_light(Light light, vec3 position, out vec3 to_light) {
     to_light = -light.direction;
     if (light.range == 0.0) return light.intensity;
-    vec3 offset = light.position - position;
+    vec3 offset = relative_to_eye(frame.camera, light.position, light.position_low) - position;
     float square = max(dot(offset, offset), 1e-12);
     to_light = offset * inversesqrt(square);
     float used = square / (light.range * light.range);
@@ -93,10 +95,13 @@ vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
         radiance = radiance * under_coat + reflected * it.occlusion * reflect_environment(coat, it.to_eye);
     }
 
-    for (uint index = 0; index < frame.light_count; index++) {
+    LightWalk walk = start_lights(pixel);
+    for (uint index = next_light(walk); index != NONE; index = next_light(walk)) {
+        Light light = LightArray(frame.lights).at[index];
         vec3 to_light;
-        vec3 arriving = arriving_light(LightArray(frame.lights).at[index], it.position, to_light);
-        if (max3(arriving) == 0.0) continue;
+        vec3 arriving = arriving_light(light, it.position, to_light);
+        if (max3(arriving) == 0.0 || (!coated && dot(it.normal, to_light) <= 0.0)) continue;
+        if (SHADOWED != 0) arriving *= shadow(light, it.position, it.face);
         vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, it.f0, it.f90, it.to_eye, to_light);
         if (coated) response = response * under_coat + it.clearcoat * reflect_light(coat, vec3(COAT_F0), 1.0, it.to_eye, to_light);
         radiance += response * arriving;

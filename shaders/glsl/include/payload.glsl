@@ -2,6 +2,7 @@
 #include "frame.glsl"
 
 struct Payload {
+    uint count;
     uint slots[TASK_GROUP];
 };
 

@@ -42,14 +42,17 @@ Reservation reserve(uint queue, uint amount) {
 }
 
 uint divide_up(uint value, uint divisor) {
-    return (value + divisor - 1) / divisor;
+    return value / divisor + uint(value % divisor != 0);
 }
 
-// Widens a compute grid to cover a reservation.
-void widen_grid(uint queue, Reservation taken, uint lanes_per_item, uint group_size) {
-    if (!subgroupElect()) return;
-    uvec2 groups = (min(uvec2(taken.begin, taken.end), 1u << 24) * lanes_per_item + group_size - 1) / group_size;
-    raise_command(queue, 0, min(groups.x, MAX_GRID), min(groups.y, MAX_GRID));
+// Adds the workgroups that a reservation needs to a compute grid.
+void widen_grid(uint queue, uint begin, uint end, uint items_per_group) {
+    uint added = min(divide_up(end, items_per_group), MAX_GRID) - min(divide_up(begin, items_per_group), MAX_GRID);
+    if (end > begin && added != 0) atomicAdd(QueueOutput(ROUND.queues).at[queue].command[0], added);
+}
+
+void widen_grid(uint queue, Reservation taken, uint items_per_group) {
+    if (subgroupElect()) widen_grid(queue, taken.begin, taken.end, items_per_group);
 }
 
 // Widens a grid of task or mesh workgroups, which cannot loop, to cover a reservation.
@@ -64,8 +67,19 @@ void widen_mesh_grid(uint queue, Reservation taken, uint items_per_group) {
 // Queues a slot that is in the cut for a phase's cluster pass. Every slot fits.
 void queue_chosen(uint phase, bool wanted, uint slot) {
     Reservation taken = reserve(queue_of(phase, QUEUE_CHOSEN), uint(wanted));
-    widen_grid(queue_of(phase, QUEUE_CANDIDATES), taken, 1, CULL_GROUP);
+    widen_grid(queue_of(phase, QUEUE_CANDIDATES), taken, CULL_GROUP);
     if (wanted) WordOutput(ROUND.chosen[phase]).at[taken.first] = slot;
+}
+
+// Where an item of a bin's queue of clusters is kept.
+uint bin_position(bool tiny, uint item) {
+    return tiny ? ROUND.candidate_capacity + ROUND.root_capacity - 1 - item : item;
+}
+
+// NONE beyond the queue's end.
+uint slot_in_bin(uint bin, bool tiny, uint item) {
+    if (item >= queue_length(bin_queue(tiny ? QUEUE_TINY : QUEUE_BINS, bin))) return NONE;
+    return WordArray(ROUND.bins[bin].clusters).at[bin_position(tiny, item)];
 }
 
 // Queues, once, a cluster whose pieces did not all fit. Returns the queue's new length, or zero.

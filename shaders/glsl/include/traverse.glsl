@@ -23,7 +23,7 @@ void stand_in_root(uint instance_index, uint view) {
         if (first >= ROUND.root_capacity) return;
         uint fitting = min(child_count(group), ROUND.root_capacity - first);
         uint chosen = atomicAdd(queues.at[queue_of(current.phase, QUEUE_CHOSEN)].count, fitting);
-        raise_command(queue_of(current.phase, QUEUE_CANDIDATES), 0, 0, min(divide_up(chosen + fitting, CULL_GROUP), MAX_GRID));
+        widen_grid(queue_of(current.phase, QUEUE_CANDIDATES), chosen, chosen + fitting, CULL_GROUP);
         for (uint i = 0; i < fitting; i++) {
             uint slot = ROUND.candidate_capacity + first + i;
             CandidateOutput(ROUND.candidates).at[slot] = Candidate(offset_address(first_header(group), i * HEADER_BYTES), instance_index, view);
@@ -41,7 +41,7 @@ bool queue_nodes(uint phase, uint layer, uint instance, uint view, uint first, u
     uint queue = queue_of(phase, QUEUE_NODES + layer);
     uint runs = divide_up(count, TREE_WIDTH);
     Reservation taken = reserve(queue, runs);
-    widen_grid(queue, taken, TREE_WIDTH, CULL_GROUP);
+    widen_grid(queue, taken, CULL_GROUP / TREE_WIDTH);
     for (uint i = 0; i < runs; i++) {
         if (taken.first + i >= ROUND.node_capacity) return false;
         NodeRun run = NodeRun(instance, view, first + i * TREE_WIDTH, min(count - i * TREE_WIDTH, TREE_WIDTH));
@@ -60,7 +60,7 @@ bool queue_group(bool wanted, uint instance, uint view, Node group) {
     uint queue = queue_of(current.phase, QUEUE_CANDIDATES);
     uint count = wanted ? child_count(group) : 0;
     Reservation taken = reserve(queue, count);
-    widen_grid(queue, taken, 1, CULL_GROUP);
+    widen_grid(queue, taken, CULL_GROUP);
     if (!wanted) return true;
     uvec2 header = first_header(group);
     uint first = first_candidate() + taken.first;

@@ -3,6 +3,7 @@
 #include "frame.glsl"
 
 View load_view(uint index) {
+    if (SHADOW_ROUND != 0) return ViewArray(frame.shadow_views).at[index];
     return frame.camera;
 }
 
@@ -61,6 +62,12 @@ vec4 to_clip(View view, vec3 world) {
     return view_to_clip(view, to_view(view, world));
 }
 
+// The hardware draws all shadow views through one viewport, each in the corner at its own size.
+vec4 to_shadow_viewport(View view, vec4 clip) {
+    precise vec2 xy = (clip.xy + clip.w) * (view.size / frame.shadow_viewport) - clip.w;
+    return vec4(xy, clip.zw);
+}
+
 float depth_at(View view, float distance) {
     return view.orthographic != 0 ? (view.far - distance) * view.depth_scale : view.near / distance;
 }
@@ -71,6 +78,11 @@ float distance_at(View view, float depth) {
 
 vec2 to_pixels(View view, vec2 device) {
     return (device * 0.5 + 0.5) * view.size;
+}
+
+// The width of a pixel at a distance along the axis.
+float pixel_width(View view, float distance) {
+    return (view.orthographic != 0 ? 1.0 : distance) / view.focal;
 }
 
 // The world position at a distance along the axis, behind a point of the picture.

@@ -13,6 +13,12 @@ gpu_constants! {
     PIXEL_GROUP_WIDTH = 16;
     /// Its height.
     PIXEL_GROUP_HEIGHT = 8;
+    /// The side of the tiles that lights are binned in.
+    LIGHT_TILE = 16;
+    /// The most lights.
+    MAX_LIGHTS = 16384;
+    /// The side of the pixels that one workgroup finds the depth range of.
+    RANGE_TILE = 128;
     /// The lanes of a clearing workgroup.
     CLEAR_GROUP = 256;
 
@@ -86,18 +92,30 @@ gpu_structs! {
 
     /// A punctual light.
     struct Light {
-        /// Relative to the camera.
+        /// Where it is, rounded.
         position: Vec3,
         /// Where it has faded to nothing; zero for a directional light.
         range: f32,
+        /// What rounding left of the position.
+        position_low: Vec3,
+        /// The radius of a sphere that holds all it lights.
+        sphere_radius: f32,
         /// The way it shines.
         direction: Vec3,
-        /// With `cone_offset`, turns the cosine from the axis into a spot's fading.
-        cone_scale: f32,
+        /// How far along the direction that sphere's centre is.
+        sphere_offset: f32,
         /// Colour times intensity.
         intensity: Vec3,
+        /// Unused.
+        padding: u32,
+        /// With `cone_offset`, turns the cosine from the axis into a spot's fading.
+        cone_scale: f32,
         /// See `cone_scale`.
         cone_offset: f32,
+        /// Its first shadow view.
+        first_view: u32,
+        /// Its cascades, its one view, or the six faces of its cube; zero without shadows.
+        view_count: u32,
     }
 
     /// The uniform buffer.
@@ -126,6 +144,16 @@ gpu_structs! {
         distances: Address,
         /// The [`Light`]s.
         lights: Address,
+        /// For each tile, the lights that reach it.
+        light_bins: Address,
+        /// The [`View`]s of all lights.
+        shadow_views: Address,
+        /// The shadow views that this frame draws, as pairs of a first view and a count.
+        shadow_batches: Address,
+        /// The depths of all shadow views.
+        shadow_atlas: Address,
+        /// The size of the largest shadow view that this frame draws.
+        shadow_viewport: Vec2,
         /// The picture's size.
         size: UVec2,
         /// Where each level of a pyramid starts. The last entry is where the pyramid ends.
@@ -180,6 +208,10 @@ gpu_specialization! {
         coated,
         /// Some material is blended.
         blending,
+        /// A pixel looks only at the lights of its tile.
+        binned_lights,
+        /// Lights have shadows.
+        shadowed,
         /// The picture goes on to anti-aliasing.
         antialiasing,
         /// What the picture shows: a `SHOW_` constant.

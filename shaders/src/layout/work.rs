@@ -35,8 +35,10 @@ gpu_constants! {
     QUEUE_NODES = 5;
     /// The first of the queues of each bin's clusters.
     QUEUE_BINS = QUEUE_NODES + TREE_LAYERS;
+    /// The first of the queues of each bin's tiny clusters.
+    QUEUE_TINY = QUEUE_BINS + BIN_COUNT;
     /// The first of the queues of each bin's pieces: triangles for `indirect`, tiles for the compute rasterizer.
-    QUEUE_PIECES = QUEUE_BINS + BIN_COUNT;
+    QUEUE_PIECES = QUEUE_TINY + BIN_COUNT;
     /// The first of the queues of each bin's clusters whose pieces did not fit.
     QUEUE_SPILLS = QUEUE_PIECES + BIN_COUNT;
     /// The queues of one phase.
@@ -46,14 +48,18 @@ gpu_constants! {
     CULL_GROUP = 64;
     /// The lanes of a task workgroup.
     TASK_GROUP = 32;
-    /// The most workgroups in a compute grid. Each loops until the queue is done.
-    MAX_GRID = 65535;
+    /// The most workgroups that one queue adds to a compute grid, which may serve two. They loop until all is done.
+    MAX_GRID = 32767;
     /// The width of a grid of task or mesh workgroups.
     MESH_GRID_WIDTH = 1024;
     /// The bits of a pixel's id that name the triangle. Those above name the slot.
     TRIANGLE_BITS = 7;
     /// The most triangles or vertices in a cluster.
     CLUSTER_SIZE = 1 << TRIANGLE_BITS;
+    /// Starting a workgroup costs more than drawing a few triangles, so this many tiny clusters share one.
+    TINY_PER_GROUP = 4;
+    /// The most triangles or vertices in a tiny cluster.
+    TINY_SIZE = CLUSTER_SIZE / TINY_PER_GROUP;
     /// [`Candidate::view`]: the cluster is in a queue of spills.
     SPILLED = 1 << 31;
 
@@ -84,6 +90,10 @@ gpu_constants! {
     COUNT_TRIANGLES = COUNT_DRAWN + 2;
     /// Blended fragments, counted in every frame.
     COUNT_FRAGMENTS = COUNT_TRIANGLES + 2;
+    /// The bits of the greatest visible depth, if cascades need it.
+    COUNT_NEAREST = COUNT_FRAGMENTS + 1;
+    /// The inverted bits of the least.
+    COUNT_FARTHEST = COUNT_FRAGMENTS + 2;
     /// The number of counters.
     COUNTER_COUNT = COUNT_FRAGMENTS + 4;
 }
@@ -123,7 +133,7 @@ gpu_structs! {
 
     /// Where one bin's queues keep their items.
     struct Bin {
-        /// Slots.
+        /// Slots: from the start, and those of tiny clusters from the end.
         clusters: Address,
         /// Ids of triangles, or pairs of an id and a tile.
         pieces: Address,
@@ -185,8 +195,8 @@ gpu_structs! {
         phase: u32,
         /// A layer of the tree, or a bin.
         index: u32,
-        /// Whether the vertex shader draws spills instead of listed triangles.
-        spills: u32,
+        /// Which of a bin's queues is drawn, as the first queue of that kind.
+        source: u32,
     }
 
     /// Sixteen bytes of anything.

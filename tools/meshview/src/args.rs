@@ -54,6 +54,9 @@ pub struct Args {
     /// Turn off shadows
     #[arg(long, help_heading = "Picture")]
     pub no_shadows: bool,
+    /// Draw every shadow view in every frame, for timing
+    #[arg(long, help_heading = "Picture")]
+    pub no_shadow_cache: bool,
     /// Turn off anti-aliasing
     #[arg(long, help_heading = "Picture")]
     pub no_antialiasing: bool,
@@ -158,6 +161,7 @@ impl Args {
             culling: !self.no_cull,
             occlusion: !self.no_occlusion,
             shadows: !self.no_shadows,
+            shadow_cache: !self.no_shadow_cache,
             antialiasing: !self.no_antialiasing,
             show: match self.view {
                 ViewName::Shaded => Show::Shaded,

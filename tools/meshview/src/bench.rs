@@ -25,6 +25,7 @@ pub struct Timing {
     pub shading_ms: f64,
     pub passes_ms: Vec<(&'static str, f64)>,
     pub counts: Counts,
+    pub shadow_views: u32,
 }
 
 /// Leaves the viewpoint where the last timed frame had it. Timing each pass and counting both slow a frame, so
@@ -62,6 +63,7 @@ pub fn run(offscreen: &mut Offscreen, viewpoint: &mut Viewpoint, settings: &Sett
         shadows_ms: stage_ms(Stage::Shadows),
         shading_ms: stage_ms(Stage::Shading),
         passes_ms,
+        shadow_views: counted.shadow_views,
         counts: counted.counts.unwrap_or_default(),
     })
 }

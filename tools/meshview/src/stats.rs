@@ -35,6 +35,7 @@ pub fn json(device: &Device, scene: &Scene, settings: &Settings, timing: &Timing
         "clusters_tested": counts.clusters_tested(),
         "clusters_drawn": counts.drawn().clusters,
         "triangles_drawn": counts.drawn().triangles,
+        "shadow_views_drawn": timing.shadow_views,
         "geometry_bytes": scene.geometry_bytes(),
         "gpu_bytes": device.allocated_bytes(),
         "cpu_ms": timing.cpu_ms,

@@ -8,9 +8,9 @@ pub(super) const PEAK: f32 = 0.9;
 pub(super) const DIMMED_PEAK: f32 = 0.099;
 
 pub(super) fn radiance(direction: Vec3) -> Vec3 {
-    const ZENITH: Vec3 = Vec3::new(0.30, 0.42, 0.66);
-    const HORIZON: Vec3 = Vec3::new(0.82, 0.86, PEAK);
-    const GROUND: Vec3 = Vec3::new(0.25, 0.24, 0.23);
+    const ZENITH: Vec3 = Vec3::new(0.17, 0.28, 0.52);
+    const HORIZON: Vec3 = Vec3::new(0.62, 0.67, 0.74);
+    const GROUND: Vec3 = Vec3::new(0.17, 0.165, 0.16);
     let (far, haze) = if direction.y >= 0.0 { (ZENITH, 3.0) } else { (GROUND, 9.0) };
     // Soft clouds give a polished surface something to mirror.
     let waves = (5.0 * direction.x + 3.0 * direction.z).sin() * (4.0 * direction.z - 6.0 * direction.y + 1.0).sin();

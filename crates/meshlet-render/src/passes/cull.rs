@@ -5,15 +5,15 @@ use meshlet_shaders::Shader;
 use meshlet_shaders::layout::*;
 
 use super::Passes;
-use crate::{Path, Result};
+use crate::{Path, Result, Stage};
 
 impl Passes<'_, '_> {
     /// Shares its pass with the first culling dispatch, which touches nothing that is cleared.
     pub(super) fn clear(&mut self) -> Result<()> {
         /// Each lane clears about this many pixels.
         const PIXELS_PER_LANE: u32 = 8;
-        let shape = self.targets.shape;
-        let skips_cells = self.queues.round.takes_all_cells != 0;
+        let shape = self.resources.targets.shape;
+        let skips_cells = self.queues().round.takes_all_cells != 0;
         self.next(if skips_cells { "clear and instances" } else { "clear and cells" }, Work::Compute);
         let variant = Variant { attachments: shape.attachments.into(), blending: shape.blending.into(), ..Variant::default() };
         self.bind(Shader::Clear, variant, Step::default())?;
@@ -22,31 +22,41 @@ impl Passes<'_, '_> {
         Ok(())
     }
 
+    /// Also shares its pass with the first culling dispatch.
+    pub(super) fn clear_shadows(&mut self) -> Result<()> {
+        const TEXELS_PER_LANE: u32 = 32;
+        let lights = &self.resources.lights;
+        self.begin(Stage::Shadows, "shadow clear and cells", Work::Compute);
+        self.bind(Shader::ClearShadows, Variant::default(), Step::default())?;
+        self.commands.dispatch([lights.viewport.pow(2).div_ceil(TEXELS_PER_LANE * CLEAR_GROUP), lights.batches.len() as u32]);
+        Ok(())
+    }
+
     pub(super) fn cull(&mut self, phase: u32) -> Result<()> {
-        let name = |early, late| if phase == EARLY { early } else { late };
         let (variant, step) = (self.variant(), Step { phase, ..Step::default() });
         let load = self.scene.load;
-        if phase == EARLY && self.queues.round.takes_all_cells != 0 {
+        if phase == EARLY && self.queues().round.takes_all_cells != 0 {
             self.bind(Shader::Instances, variant, step)?;
             self.commands.dispatch([(load.cells * CELL_SIZE).div_ceil(CULL_GROUP), 1]);
         } else {
             if phase == EARLY {
                 self.bind(Shader::Cells, variant, step)?;
-                self.commands.dispatch([load.cells.div_ceil(CULL_GROUP), 1]);
+                let batches = if self.in_shadows() { self.resources.lights.batches.len() as u32 } else { 1 };
+                self.commands.dispatch([load.cells.div_ceil(CULL_GROUP), batches]);
             }
-            self.next(name("instances", "late instances"), Work::Compute);
+            self.next(self.name(phase, ["instances", "late instances", "shadow instances"]), Work::Compute);
             self.bind(Shader::Instances, variant, step)?;
             self.dispatch_queue(phase, QUEUE_CELLS);
         }
 
         for layer in (0..load.tree_layers).rev() {
-            self.next(name("nodes", "late nodes"), Work::Compute);
+            self.next(self.name(phase, ["nodes", "late nodes", "shadow nodes"]), Work::Compute);
             self.bind(Shader::Nodes, variant, Step { index: layer, ..step })?;
             self.dispatch_queue(phase, QUEUE_NODES + layer);
         }
 
-        self.next(name("clusters", "late clusters"), Work::Compute);
-        let path = self.queues.shape.path;
+        self.next(self.name(phase, ["clusters", "late clusters", "shadow clusters"]), Work::Compute);
+        let path = self.queues().shape.path;
         let variant = Variant { task_path: (path == Path::Task).into(), indirect_path: (path == Path::Indirect).into(), ..variant };
         self.bind(Shader::Clusters, variant, step)?;
         self.dispatch_queue(phase, QUEUE_CANDIDATES);
@@ -55,9 +65,9 @@ impl Passes<'_, '_> {
 
     pub(super) fn pyramid(&mut self) -> Result<()> {
         self.next("pyramid", Work::Compute);
-        let variant = Variant { attachments: self.targets.shape.attachments.into(), ..Variant::default() };
+        let variant = Variant { attachments: self.resources.targets.shape.attachments.into(), ..Variant::default() };
         self.bind(Shader::Pyramid, variant, Step::default())?;
-        self.commands.dispatch(self.targets.shape.size.map(|side| side.div_ceil(1 << PYRAMID_GROUP_LEVEL)));
+        self.commands.dispatch(self.resources.targets.shape.size.map(|side| side.div_ceil(1 << PYRAMID_GROUP_LEVEL)));
         Ok(())
     }
 }

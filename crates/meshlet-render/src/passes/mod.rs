@@ -9,8 +9,8 @@ use meshlet_shaders::Shader;
 use meshlet_shaders::layout::{EARLY, LATE, Step, Variant};
 
 use crate::pipelines::{Pipelines, Program};
+use crate::renderer::Resources;
 use crate::round::{Queues, Tally};
-use crate::targets::Targets;
 use crate::{Result, Scene, Settings, Stage};
 
 pub(crate) type Span = (Stage, &'static str);
@@ -21,8 +21,7 @@ pub(crate) struct Passes<'a, 'device> {
     pub pipelines: &'a mut Pipelines,
     pub timer: &'a mut Timer<Span>,
     pub scene: &'a Scene,
-    pub targets: &'a Targets,
-    pub queues: &'a Queues,
+    pub resources: &'a Resources,
     pub settings: &'a Settings,
     /// The span that is open.
     pub span: Span,
@@ -30,7 +29,7 @@ pub(crate) struct Passes<'a, 'device> {
     pub mesh_group_size: u32,
 }
 
-impl Passes<'_, '_> {
+impl<'a> Passes<'a, '_> {
     /// From empty queues to the camera's visibility buffer.
     pub fn geometry(&mut self, trusts_previous_frame: bool) -> Result<()> {
         self.clear()?;
@@ -46,8 +45,35 @@ impl Passes<'_, '_> {
         Ok(())
     }
 
+    /// The same passes once more, for all shadow views that are out of date.
+    pub fn shadows(&mut self) -> Result<()> {
+        if self.resources.lights.batches.is_empty() {
+            return Ok(());
+        }
+        self.clear_shadows()?;
+        self.cull(EARLY)?;
+        self.draw_opaque(EARLY)
+    }
+
+    fn in_shadows(&self) -> bool {
+        self.span.0 == Stage::Shadows
+    }
+
+    fn queues(&self) -> &'a Queues {
+        &self.resources.queues[usize::from(self.in_shadows())]
+    }
+
+    /// The name of a pass that every phase and round has.
+    fn name(&self, phase: u32, [early, late, shadow]: [&'static str; 3]) -> &'static str {
+        match phase {
+            _ if self.in_shadows() => shadow,
+            EARLY => early,
+            _ => late,
+        }
+    }
+
     /// Opens a pass, which sees everything that earlier ones wrote.
-    pub fn begin(&mut self, stage: Stage, name: &'static str, work: Work) {
+    fn begin(&mut self, stage: Stage, name: &'static str, work: Work) {
         if self.settings.time_passes || stage != self.span.0 {
             self.timer.end_span(self.commands, self.span);
             self.span = (stage, name);
@@ -67,7 +93,7 @@ impl Passes<'_, '_> {
 
     /// The constants that every shader depends on.
     fn variant(&self) -> Variant {
-        Variant { deformation: self.scene.features.deformation.into(), ..Variant::default() }
+        Variant { deformation: self.scene.features.deformation.into(), shadow_round: self.in_shadows().into(), ..Variant::default() }
     }
 
     fn bind(&mut self, shader: Shader, variant: Variant, step: Step) -> Result<()> {
@@ -76,10 +102,7 @@ impl Passes<'_, '_> {
 
     /// Runs the grid that earlier passes have sized for a queue.
     fn dispatch_queue(&mut self, phase: u32, queue: u32) {
-        if knob("DIRECT", 0) > 0 {
-            return self.commands.dispatch([knob(if queue >= meshlet_shaders::layout::QUEUE_BINS { "RGRID" } else { "DIRECT" }, 8448), 1]);
-        }
-        self.commands.dispatch_indirect(&self.queues.tally, Tally::command_offset(phase, queue));
+        self.commands.dispatch_indirect(&self.queues().tally, Tally::command_offset(phase, queue));
     }
 }
 

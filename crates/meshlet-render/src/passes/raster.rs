@@ -14,31 +14,35 @@ type Names = [&'static str; 2];
 
 impl Passes<'_, '_> {
     pub(super) fn draw_opaque(&mut self, phase: u32) -> Result<()> {
-        let names = match phase {
-            EARLY => ["triangles", "tiles and hardware"],
-            _ => ["late triangles", "late tiles and hardware"],
+        let names = [
+            self.name(phase, ["triangles", "late triangles", "shadow triangles"]),
+            self.name(phase, ["tiles and hardware", "late tiles and hardware", "shadow tiles and hardware"]),
+        ];
+        let output = match self.resources.targets.shape.attachments {
+            _ if self.in_shadows() => Output::Buffers,
+            true => Output::Attachments,
+            false => Output::Atomics,
         };
-        let output = if self.targets.shape.attachments { Output::Attachments } else { Output::Atomics };
-        self.draw(Stage::Geometry, names, phase, &[OPAQUE, MASKED], output)
+        self.draw(self.span.0, names, phase, &[OPAQUE, MASKED], output)
     }
 
     /// Lists the blended fragments that lie in front of the finished visibility buffer.
     pub fn draw_blended(&mut self) -> Result<()> {
-        if !self.targets.shape.blending {
+        if !self.resources.targets.shape.blending {
             return Ok(());
         }
         self.draw(Stage::Shading, ["blended triangles", "blended tiles and hardware"], LATE, &[BLENDED], Output::Buffers)
     }
 
     fn draw(&mut self, stage: Stage, names: Names, phase: u32, coverages: &[u32], output: Output) -> Result<()> {
-        let (shape, features) = (self.queues.shape, self.scene.features);
+        let (shape, features) = (self.queues().shape, self.scene.features);
         let used = coverages.iter().copied().filter(|coverage| features.has_coverage(*coverage));
         let software: Vec<_> = used.clone().filter(|_| shape.software).collect();
         let classes = used.flat_map(|coverage| [2 * coverage, 2 * coverage + 1]);
         let classes: Vec<_> = classes.filter(|class| shape.hardware && features.has_class(*class)).collect();
         let listed = if shape.path == Path::Indirect { &classes[..] } else { &[] };
-        let step = |index| Step { phase, index, spills: 0 };
-        let group_size = knob("GROUP", 64);
+        let step = |index| Step { phase, index, source: QUEUE_BINS };
+        let group_size = knob("GROUP", 128);
 
         if !software.is_empty() || !listed.is_empty() {
             self.begin(stage, names[0], Work::Compute);
@@ -67,34 +71,34 @@ impl Passes<'_, '_> {
         Variant {
             coverage,
             textured: (coverage == MASKED && self.scene.features.textured).into(),
-            attachments: (coverage == BLENDED && self.targets.shape.attachments).into(),
+            attachments: (coverage == BLENDED && self.resources.targets.shape.attachments).into(),
             ..self.variant()
         }
     }
 
     fn draw_hardware(&mut self, phase: u32, classes: &[u32], output: Output) -> Result<()> {
         type Layout = vk::ImageLayout;
-        let (targets, queues) = (self.targets, self.queues);
+        let (targets, queues) = (&self.resources.targets, self.queues());
         let (color, depth, clear) = (&targets.ids, &targets.depths, phase == EARLY);
         let attachments = (output == Output::Attachments).then_some(Attachments { color, depth, clear });
         if attachments.is_some() {
             let from = if clear { Layout::UNDEFINED } else { Layout::READ_ONLY_OPTIMAL };
             self.commands.transition(&[color, depth], from, Layout::ATTACHMENT_OPTIMAL);
         }
-        self.commands.begin_drawing(targets.shape.size, attachments);
-        let program = Program::Draw(queues.shape.path, output);
+        let size = if self.in_shadows() { [self.resources.lights.viewport; 2] } else { targets.shape.size };
+        self.commands.begin_drawing(size, attachments);
+        let path = queues.shape.path;
+        let sources = if path == Path::Indirect { [QUEUE_PIECES, QUEUE_SPILLS] } else { [QUEUE_BINS, QUEUE_TINY] };
         for &class in classes {
             let variant = Variant { group_size: self.mesh_group_size, ..self.raster_variant(class / 2) };
-            let step = Step { phase, index: class, spills: 0 };
-            let command = |first_queue: u32| Tally::command_offset(phase, first_queue + class);
-            self.pipelines.bind(self.commands, program, variant, step)?;
-            self.commands.cull_back_faces(class % 2 == 0);
-            if queues.shape.path == Path::Indirect {
-                self.commands.draw_indirect(&queues.tally, command(QUEUE_PIECES));
-                self.pipelines.bind(self.commands, program, variant, Step { spills: 1, ..step })?;
-                self.commands.draw_indirect(&queues.tally, command(QUEUE_SPILLS));
-            } else {
-                self.commands.draw_mesh_tasks_indirect(&queues.tally, command(QUEUE_BINS));
+            self.commands.cull_back_faces(class % 2 == 0 && !self.in_shadows());
+            for source in sources {
+                self.pipelines.bind(self.commands, Program::Draw(path, output), variant, Step { phase, index: class, source })?;
+                let command = Tally::command_offset(phase, source + class);
+                match path {
+                    Path::Indirect => self.commands.draw_indirect(&queues.tally, command),
+                    _ => self.commands.draw_mesh_tasks_indirect(&queues.tally, command),
+                }
             }
         }
         self.commands.end_drawing();

@@ -15,18 +15,17 @@ use glam::{DAffine3, DVec3};
 use meshlet_format::Reader;
 use meshlet_format::scene::{Light, Projection};
 use meshlet_gpu::{Buffer, Device};
-use meshlet_shaders::layout::SceneTables;
+use meshlet_shaders::layout::{MAX_LIGHTS, SceneTables};
 
 pub use self::bounds::Bounds;
 use self::hierarchy::Hierarchy;
 use self::instances::Instances;
 pub(crate) use self::instances::gpu_instance;
-pub(crate) use self::materials::Features;
-use self::materials::Materials;
+use self::materials::{Features, Materials};
 use self::pool::Pool;
 pub(crate) use self::textures::{Textures, texture_layout};
 use crate::upload::Uploads;
-use crate::{Camera, Result};
+use crate::{Camera, Error, Result};
 
 /// A light and where it is.
 pub(crate) struct PlacedLight {
@@ -68,6 +67,8 @@ impl Scene {
     pub fn load(device: &Arc<Device>, file: impl Read + Seek) -> Result<Self> {
         let mut reader = Reader::open(file)?;
         let contents = reader.contents().clone();
+        // One place is kept for the sun.
+        Error::check_limit("lights", contents.scene.lights.len(), MAX_LIGHTS as usize - 1)?;
         let world = contents.scene.world_transforms();
         let mut hierarchy = Hierarchy::new(&contents);
         let instances = Instances::new(&contents, &world, &mut hierarchy.meshes)?;

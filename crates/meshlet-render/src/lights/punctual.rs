@@ -1,0 +1,59 @@
+//! The scene's lights and the sun, as shaders read them.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{DVec3, Vec3};
+use meshlet_format::scene::LightKind;
+use meshlet_shaders::layout::Light;
+
+use crate::camera::split;
+use crate::scene::PlacedLight;
+
+/// Towards the default sun.
+const DEFAULT_SUN: Vec3 = Vec3::new(-0.55, 0.7, 0.45);
+/// Its illuminance, slightly warm.
+const SUNLIGHT: Vec3 = Vec3::new(2.6, 2.4, 2.05);
+/// A light without a range ends where it gives this illuminance, after exposure: too little to change a pixel.
+const FAINTEST: f32 = 1.0 / 2048.0;
+
+/// A light that gives any light.
+pub(super) struct Source {
+    pub light: Light,
+    pub kind: LightKind,
+    pub position: DVec3,
+}
+
+/// `sun` turns the first directional light or adds one. A scene without lights gets one anyway.
+pub(super) fn sources(placed: &[PlacedLight], sun: Option<Vec3>, exposure: f32) -> Vec<Source> {
+    let mut sources: Vec<_> = placed.iter().map(|light| convert(light, exposure)).collect();
+    if let Some(sun) = sun.or(placed.is_empty().then_some(DEFAULT_SUN)) {
+        let (direction, kind) = (-sun.normalize(), LightKind::Directional);
+        match sources.iter_mut().find(|source| source.kind == kind) {
+            Some(first) => first.light.direction = direction,
+            None => sources.push(Source { light: Light { direction, intensity: SUNLIGHT, ..Light::default() }, kind, position: DVec3::ZERO }),
+        }
+    }
+    sources.retain(|source| source.light.intensity.max_element() > 0.0);
+    sources
+}
+
+fn convert(placed: &PlacedLight, exposure: f32) -> Source {
+    let (kind, intensity) = (placed.light.kind, placed.light.color * placed.light.intensity);
+    let range = placed.light.range.unwrap_or_else(|| (intensity.max_element() * exposure / FAINTEST).sqrt()).clamp(1e-15, 1e15);
+    let (position, position_low) = split(placed.position);
+    let direction = placed.direction.as_vec3();
+    let mut light = Light { position, position_low, direction, intensity, range, sphere_radius: range, cone_offset: 1.0, ..Light::default() };
+    match kind {
+        LightKind::Directional => light.range = 0.0,
+        LightKind::Point => {}
+        LightKind::Spot { inner_angle, outer_angle } => {
+            let (sin, cos) = outer_angle.sin_cos();
+            light.cone_scale = 1.0 / (inner_angle.cos() - cos).max(1e-3);
+            light.cone_offset = -cos * light.cone_scale;
+            // A narrow cone's sphere passes through its tip and its rim; a wide one's is centred on the rim.
+            let (offset, radius) = if outer_angle < FRAC_PI_4 { (0.5 / cos, 0.5 / cos) } else { (cos, sin) };
+            (light.sphere_offset, light.sphere_radius) = (offset * range, radius * range);
+        }
+    }
+    Source { light, kind, position: placed.position }
+}
