@@ -74,8 +74,14 @@ impl Swapchain {
         }
     }
 
+    /// Whether the window changed under the last [`Self::present`], so that it may not show that frame.
+    pub fn is_stale(&self) -> bool {
+        self.fits.is_none()
+    }
+
     /// Records a frame and shows the sRGB-encoded image it returns, which is in the general layout.
-    /// Returns `false` without recording when the window has no area or has just changed.
+    /// Returns `false` without recording when the window has no area. If it has just changed, the frame may be left
+    /// unrecorded or unseen: see [`Self::is_stale`].
     pub fn present<E: From<Error>>(
         &mut self,
         queue: &mut Queue,
@@ -87,22 +93,28 @@ impl Swapchain {
         }
         queue.wait_for_room()?;
         let acquired = self.acquired[queue.next].raw;
-        // Until this frame has been presented, a failure leaves an image acquired and its semaphore signalled.
+        // Until this frame has been presented, a failure leaves an image acquired, which only rebuilding frees.
         let fits = self.fits.take();
         // SAFETY: the frame that last waited for this semaphore is complete.
         let index = match unsafe { self.table.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) } {
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(false),
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(true),
             result => result.map_err(Error::from)?.0,
         };
         let (target, drawn) = &self.images[index as usize];
         let drawn = [drawn.raw];
-        queue.submit_between(&[acquired], &drawn, |commands| {
+        let submitted = queue.submit_between(&[acquired], &drawn, |commands| {
             let image = record(commands)?;
             self.blit(commands, &image, *target);
             Ok::<_, E>(())
-        })?;
+        });
+        if let Err(error) = submitted {
+            // A semaphore cannot be destroyed while its signal may be pending, so an empty frame waits for it.
+            queue.submit_between(&[acquired], &[], |_| Ok::<_, Error>(()))?;
+            return Err(error);
+        }
         let (swapchains, indices) = ([self.raw], [index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired above, and the queue is locked.
         match unsafe { self.table.queue_present(*self.device.queue(), &info) } {
             Ok(false) => self.fits = fits,
@@ -173,12 +185,15 @@ impl Swapchain {
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha.trailing_zeros()))
             .present_mode(vk::PresentModeKHR::FIFO)
-            .clipped(true);
+            .clipped(true)
+            .old_swapchain(self.raw);
         device.wait_idle()?;
-        // SAFETY: the queue is idle, so nothing uses the old swapchain.
+        self.fits = None;
+        // SAFETY: the queue is idle, so nothing uses the old swapchain, which is retired even if creation fails.
         let images = unsafe {
+            let created = self.table.create_swapchain(&info, None);
             self.table.destroy_swapchain(std::mem::take(&mut self.raw), None);
-            self.raw = self.table.create_swapchain(&info, None)?;
+            self.raw = created?;
             self.table.get_swapchain_images(self.raw)?
         };
         // SAFETY: the structure is plain data.

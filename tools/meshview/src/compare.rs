@@ -15,7 +15,13 @@ const FRAMES: u32 = 20;
 /// Two distances that differ by more than this share are of different surfaces.
 const TOLERANCE: f32 = 1e-3;
 
-pub fn table(args: &Args, device: &Device, offscreen: &mut Offscreen, viewpoint: Viewpoint, settings: &Settings) -> Result<String> {
+pub fn table(
+    args: &Args,
+    device: &Device,
+    offscreen: &mut Offscreen,
+    viewpoint: Viewpoint,
+    settings: &Settings,
+) -> Result<String> {
     let capabilities = device.capabilities();
     let rasters = [Raster::Hardware, Raster::Auto].into_iter().filter(|raster| raster.on(capabilities) == *raster);
     let paths = Path::ALL.into_iter().filter(|path| path.runs_on(capabilities));
@@ -34,7 +40,10 @@ pub fn table(args: &Args, device: &Device, offscreen: &mut Offscreen, viewpoint:
         let differing = first.iter().zip(&distances).filter(|(a, b)| (*a - *b).abs() > a.abs() * TOLERANCE).count();
         let (tested, Drawn { clusters, triangles }) = (timing.counts.clusters_tested(), timing.counts.drawn());
         let (frame, geometry) = (timing.frame_ms, timing.geometry_ms);
-        write!(table, "\n{path:<10}{raster:<8}{frame:>10.3}{geometry:>13.3}{tested:>17}{clusters:>16}{triangles:>11}{differing:>18}")?;
+        write!(
+            table,
+            "\n{path:<10}{raster:<8}{frame:>10.3}{geometry:>13.3}{tested:>17}{clusters:>16}{triangles:>11}{differing:>18}"
+        )?;
     }
     Ok(table)
 }

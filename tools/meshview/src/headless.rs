@@ -1,7 +1,6 @@
 //! Everything that needs no window: benchmarks, comparisons and pictures.
 
 use anyhow::Result;
-use meshlet_render::Offscreen;
 use meshlet_render::gpu::{Instance, ValidationLog};
 
 use crate::args::Args;
@@ -11,10 +10,8 @@ use crate::{bench, compare, output, setup, stats};
 pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
     let device = setup::device(args, &Instance::new(None, validation)?, None)?;
     let settings = setup::settings(args, &device)?;
-    let scene = setup::scene(args, &device)?;
-    let mut viewpoint = Viewpoint::new(args, &scene, settings.size)?;
-    let mut offscreen = Offscreen::new(&device, scene)?;
-    setup::environment(args, &device, &mut offscreen.renderer)?;
+    let mut offscreen = setup::offscreen(args, &device)?;
+    let mut viewpoint = Viewpoint::new(args, offscreen.renderer.scene(), settings.size)?;
 
     if args.compare {
         output::print(&compare::table(args, &device, &mut offscreen, viewpoint, &settings)?)?;

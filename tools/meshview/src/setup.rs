@@ -8,50 +8,35 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use image::{ImageFormat, ImageReader};
 use meshlet_render::gpu::{Device, DeviceOptions, Instance, Surface};
-use meshlet_render::{Environment, Raster, Renderer, Scene, Settings};
+use meshlet_render::{Environment, Offscreen, Raster, Settings};
 
 use crate::args::Args;
+use crate::scene;
 
 pub fn device(args: &Args, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {
-    Ok(Device::new(instance, DeviceOptions { without_mesh_shaders: args.fallback, surface })?)
+    Ok(Device::new(instance, DeviceOptions { without_mesh_shaders: args.fallback, surface, ..Default::default() })?)
 }
 
 /// Calibrates the device if it must, so call this before drawing anything.
 pub fn settings(args: &Args, device: &Arc<Device>) -> Result<Settings> {
     let mut settings = args.settings();
-    if settings.software_edge.is_none() && (settings.raster == Raster::Auto || args.compare) {
+    let may_use_compute = settings.raster == Raster::Auto || args.compare || !args.is_headless();
+    if settings.software_edge.is_none() && may_use_compute {
         let cache = dirs::cache_dir().map(|folder| folder.join("meshview"));
         settings.software_edge = Some(meshlet_render::software_edge(device, cache.as_deref())?);
     }
     Ok(settings)
 }
 
-pub fn scene(args: &Args, device: &Arc<Device>) -> Result<Scene> {
-    match &args.scene {
-        Some(path) => open_scene(path, device).with_context(|| path.display().to_string()),
-        None => anyhow::bail!("no scene"),
+/// A renderer with the scene and its environment.
+pub fn offscreen(args: &Args, device: &Arc<Device>) -> Result<Offscreen> {
+    let open = |path: &Path| open_environment(path, device).with_context(|| path.display().to_string());
+    let environment = args.environment.as_deref().map(open).transpose()?;
+    let mut offscreen = Offscreen::new(device, scene::load(args.scene.as_deref(), device)?)?;
+    if let Some(environment) = environment {
+        offscreen.renderer.set_environment(environment);
     }
-}
-
-fn open_scene(path: &Path, device: &Arc<Device>) -> Result<Scene> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mlet")) {
-        return Ok(Scene::load(device, File::open(path)?)?);
-    }
-    let folder = tempfile::tempdir()?;
-    let converted = folder.path().join("scene.mlet");
-    meshletize::convert(path, &converted, &Default::default(), |event| {
-        if let meshletize::Event::Warning(warning) = event {
-            eprintln!("meshview: warning: {}", warning.escape_debug());
-        }
-    })?;
-    Ok(Scene::load(device, File::open(converted)?)?)
-}
-
-pub fn environment(args: &Args, device: &Arc<Device>, renderer: &mut Renderer) -> Result<()> {
-    if let Some(path) = &args.environment {
-        renderer.set_environment(open_environment(path, device).with_context(|| path.display().to_string())?);
-    }
-    Ok(())
+    Ok(offscreen)
 }
 
 fn open_environment(path: &Path, device: &Arc<Device>) -> Result<Environment> {

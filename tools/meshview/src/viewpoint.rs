@@ -46,6 +46,11 @@ impl Viewpoint {
         Ok(viewpoint)
     }
 
+    /// How far the camera is from its target.
+    pub fn distance(&self) -> f64 {
+        self.camera.eye.distance(self.target)
+    }
+
     /// Turns the camera about the vertical through its target.
     pub fn orbit(&mut self, degrees: f32) {
         if degrees != 0.0 {
