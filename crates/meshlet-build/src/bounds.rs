@@ -1,8 +1,10 @@
 //! Spheres and normal cones. Each holds despite the rounding of whoever tests it in `f32`.
 
-use glam::{DVec3, IVec3, Vec3, Vec3A};
+use glam::{DVec3, IVec3, Mat4, Vec3, Vec3A, Vec4};
 use meshlet_format::cluster::Cone;
 use meshlet_format::geometry::Sphere;
+
+use crate::patch::each;
 
 /// A cone that rejects nothing.
 pub(crate) const OPEN_CONE: Cone = Cone { axis: [0; 3], cutoff: 127 };
@@ -20,14 +22,22 @@ pub(crate) fn corners(points: impl IntoIterator<Item = IVec3>) -> (IVec3, IVec3)
 pub(crate) fn round_points(points: &[IVec3]) -> Sphere {
     let (min, max) = corners(points.iter().copied());
     let origin = (min + max) / 2;
-    let offsets: Vec<Vec3A> = points.iter().map(|&point| (point - origin).as_vec3a()).collect();
+    // X, Y and Z of four points at a time. The last point fills up the last four.
+    let lanes = |four: &[IVec3]| {
+        let offset = |lane: usize| (four[lane.min(four.len() - 1)] - origin).as_vec3().extend(0.0);
+        Mat4::from_cols(offset(0), offset(1), offset(2), offset(3)).transpose()
+    };
+    let offsets: Vec<Mat4> = points.chunks(4).map(lanes).collect();
     let farthest = |center: Vec3A| {
-        // Squared lengths order as their bits do, and one integer maximum finds both the length and the point.
-        let keys = offsets.iter().zip(0..).map(|(offset, index): (_, u32)| {
-            u64::from(offset.distance_squared(center).to_bits()) << 32 | u64::from(index)
-        });
-        let point = offsets[keys.max().unwrap_or(0) as u32 as usize];
-        (point, point.distance(center))
+        let (mut longest, mut at, mut index) = (Vec4::ZERO, Vec4::ZERO, Vec4::ZERO);
+        for four in &offsets {
+            let (x, y, z) = (four.x_axis - center.x, four.y_axis - center.y, four.z_axis - center.z);
+            let squared = x * x + y * y + z * z;
+            at = Vec4::select(squared.cmpgt(longest), index, at);
+            (longest, index) = (longest.max(squared), index + 1.0);
+        }
+        let lane = longest.max_position();
+        (Vec3A::from_vec4(offsets[at[lane] as usize].row(lane)), longest[lane].sqrt())
     };
     let (center, radius) = search(POINT_STEPS, farthest);
     padded(origin.as_dvec3() + center.as_dvec3(), radius.into())
@@ -82,7 +92,7 @@ fn padded(center: DVec3, radius: f64) -> Sphere {
 /// The cone round the normals of some triangles.
 pub(crate) fn cone(positions: &[IVec3], triangles: &[[u8; 3]]) -> Cone {
     let normal = |triangle: &[u8; 3]| {
-        let [a, b, c] = triangle.map(|corner| positions[usize::from(corner)]);
+        let [a, b, c] = each(*triangle, |corner| positions[usize::from(corner)]);
         // In f64, because the products cancel for a sliver.
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let length = normal.length();

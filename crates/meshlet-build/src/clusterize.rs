@@ -7,7 +7,7 @@ use glam::IVec3;
 use meshopt::VertexDataAdapter;
 
 use crate::kd::{self, Item};
-use crate::patch::{Meshlet, Patch};
+use crate::patch::{Meshlet, Patch, each};
 use crate::{Options, bounds};
 
 /// Pieces are bisected until they are this many clusters or fewer, and then judged.
@@ -27,7 +27,7 @@ pub(crate) fn anchor([a, b, c]: [IVec3; 3]) -> [i32; 3] {
 }
 
 pub(crate) fn clusterize(patch: &Patch, options: &Options) -> Vec<Meshlet> {
-    let place = |triangle: &[u32; 3]| anchor(triangle.map(|corner| patch.vertices[corner as usize].position));
+    let place = |triangle: &[u32; 3]| anchor(each(*triangle, |corner| patch.vertices[corner as usize].position));
     let items = patch.triangles.iter().zip(0..).map(|(triangle, index)| Item { place: place(triangle), index });
     let mut items: Vec<_> = items.collect();
     let seen = vec![(0, 0); patch.vertices.len()];
@@ -86,7 +86,7 @@ impl Cutter<'_> {
         let mut count = 0;
         for (item, corners) in items.iter().zip(self.corners.as_chunks_mut::<3>().0) {
             // Whether a vertex is new cannot be predicted, so nothing here branches on it.
-            *corners = self.patch.triangles[item.index as usize].map(|vertex| {
+            *corners = each(self.patch.triangles[item.index as usize], |vertex| {
                 let seen = &mut self.seen[vertex as usize];
                 let is_new = seen.0 != self.visit;
                 *seen = (self.visit, std::hint::select_unpredictable(is_new, count, seen.1));

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::clusterize::{self, anchor};
 use crate::id_map::mix;
 use crate::kd::{Item, Tree};
-use crate::patch::{Meshlet, Patch};
+use crate::patch::{Meshlet, Patch, each};
 use crate::vertices::Vertices;
 use crate::{Options, bounds};
 
@@ -24,7 +24,7 @@ pub(crate) fn clusterize(pool: &Vertices, mut indices: Vec<u32>, options: &Optio
     if regions == 1 {
         return cluster(triangles.to_vec());
     }
-    let place = |triangle: &[u32; 3]| anchor(triangle.map(|id| pool.get(id).position));
+    let place = |triangle: &[u32; 3]| anchor(each(*triangle, |id| pool.get(id).position));
     let sample = triangles
         .par_chunks(triangles.len() / (regions * SAMPLES))
         .enumerate()

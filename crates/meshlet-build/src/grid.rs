@@ -1,11 +1,12 @@
 //! Chooses a mesh's lattice, and finds the vertices that meet on it.
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3, Vec3A};
 use meshlet_format::geometry::Grid;
 use meshlet_format::source::SourceMesh;
 use rayon::prelude::*;
 
 use crate::id_map::mix;
+use crate::patch::each;
 use crate::validate::GRAIN;
 use crate::{deformation, weld};
 
@@ -88,11 +89,11 @@ impl Default for Survey {
 
 impl Survey {
     fn of(source: &SourceMesh, indices: &[u32]) -> Self {
-        let (mut min, mut max, mut smallest) = (glam::Vec3A::INFINITY, glam::Vec3A::NEG_INFINITY, f32::INFINITY);
+        let (mut min, mut max, mut smallest) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, f32::INFINITY);
         for run in indices.as_chunks::<3>().0.chunks(SMALL_PART_RUN) {
             let mut longest = 0f32;
             for triangle in run {
-                let [a, b, c] = triangle.map(|index| glam::Vec3A::from(source.positions[index as usize]));
+                let [a, b, c] = each(*triangle, |index| Vec3A::from(source.positions[index as usize]));
                 (min, max) = (min.min(a).min(b.min(c)), max.max(a).max(b.max(c)));
                 longest = longest.max(a.distance_squared(b).max(a.distance_squared(c)));
             }

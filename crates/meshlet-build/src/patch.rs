@@ -46,7 +46,7 @@ impl Patch {
         }
         let mut patch = Self::load(pool, ids, triangles);
         patch.triangles.retain(|triangle| {
-            let [a, b, c] = triangle.map(|corner| patch.vertices[corner as usize].point);
+            let [a, b, c] = each(*triangle, |corner| patch.vertices[corner as usize].point);
             a != b && b != c && c != a
         });
         patch
@@ -62,7 +62,7 @@ impl Patch {
                 *entry = local(&mut locals, &mut ids, id);
             }
             triangles
-                .extend(meshlet.triangles.iter().map(|triangle| triangle.map(|corner| table[usize::from(corner)])));
+                .extend(meshlet.triangles.iter().map(|triangle| each(*triangle, |corner| table[usize::from(corner)])));
         }
         Self::load(pool, ids, triangles)
     }
@@ -70,6 +70,12 @@ impl Patch {
     fn load(pool: &Vertices, ids: Vec<u32>, triangles: Vec<[u32; 3]>) -> Self {
         Self { vertices: ids.iter().map(|&id| pool.get(id)).collect(), ids, triangles }
     }
+}
+
+/// `array::map` for a triangle's corners, which the inner loops cannot count on being inlined.
+#[inline(always)]
+pub(crate) fn each<T, U>([a, b, c]: [T; 3], mut apply: impl FnMut(T) -> U) -> [U; 3] {
+    [apply(a), apply(b), apply(c)]
 }
 
 /// An id's place in `ids`, where it is added if it is new.

@@ -6,7 +6,7 @@ use crate::vertices::{Attribute, Field, Vertices};
 
 /// The corners of triangles that a typical collapse sums over. Dividing by it turns a sum of squares into a mean.
 const CORNERS: f32 = 12.0;
-/// The error of a change of one in a normal's component, in heights of the triangle.
+/// The error of a change of one in a normal's component, as a share of the triangle's size.
 const NORMAL: f32 = 0.16;
 /// A triangle across which the normal changes by this much counts half. Past it, more change looks little worse.
 const SATURATION: f32 = 0.3;
@@ -53,16 +53,16 @@ impl Block {
         matches!(self, Self::Stored(field) if field.attribute != Attribute::Normal)
     }
 
-    /// The squared length that a change of one in each channel is worth, on a triangle with this slope, squared
-    /// least height and squared longest edge. A sliver's steep slope comes with a small weight.
+    /// The squared length that a change of one in each channel is worth, on a triangle with this slope, doubled
+    /// area and squared longest edge. A sliver's steep slope comes with a small weight.
     #[inline]
-    pub fn weight(self, pool: &Vertices, [x, y, z]: [Vec4; 3], height: f32, edge: f32) -> Vec4 {
+    pub fn weight(self, pool: &Vertices, [x, y, z]: [Vec4; 3], area: f32, edge: f32) -> Vec4 {
+        let height = area * area / edge;
         match self {
             Self::Stored(field) => match field.attribute {
                 Attribute::Normal => {
-                    let breadth = (height * edge).sqrt();
                     let turn = (x * x + y * y + z * z).element_sum() * height;
-                    Vec4::splat(breadth * NORMAL.powi(2) / (1.0 + turn / SATURATION.powi(2)))
+                    Vec4::splat(area * (NORMAL * SATURATION).powi(2) / (SATURATION.powi(2) + turn))
                 }
                 Attribute::Color => Vec4::splat(height * COLOR * COLOR),
                 Attribute::Uv => {

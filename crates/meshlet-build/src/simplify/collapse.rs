@@ -71,7 +71,7 @@ pub(super) fn collapse(mesh: &mut Mesh, edges: &[[u16; 2]], target: usize, moves
     for &edge in edges {
         if let Some(edge) = collapser.current(edge) {
             let error = collapser.error(edge);
-            queue.push(edge, error.at(collapser.best_offset(edge, &error)));
+            queue.push(edge, error.at(collapser.best_offset(edge, &error, collapser.span(edge) * 0.5)));
         }
     }
     // Costs are not updated when a neighbour collapses. They mostly rise, and are worked out afresh at their turn.
@@ -80,7 +80,7 @@ pub(super) fn collapse(mesh: &mut Mesh, edges: &[[u16; 2]], target: usize, moves
     {
         let Some(edge) = collapser.current(edge) else { continue };
         let error = collapser.error(edge);
-        let offset = collapser.best_offset(edge, &error);
+        let offset = collapser.best_offset(edge, &error, collapser.span(edge) * 0.5);
         if queue.postpone(edge, error.at(offset)) {
             continue;
         }
@@ -88,7 +88,8 @@ pub(super) fn collapse(mesh: &mut Mesh, edges: &[[u16; 2]], target: usize, moves
         if collapser.doomed.is_empty() || collapser.doomed.len() == outcome.triangles {
             continue;
         }
-        let offset = collapser.keep_volume(edge, offset);
+        // A second step keeps corners sharp.
+        let offset = collapser.keep_volume(edge, collapser.best_offset(edge, &error, offset));
         let placement = collapser.place(edge, &error, offset, queue.level());
         if queue.postpone(edge, placement.cost.min(queue.level() * PATIENCE)) {
             continue;
@@ -105,15 +106,15 @@ pub(super) fn collapse(mesh: &mut Mesh, edges: &[[u16; 2]], target: usize, moves
 
 impl Collapser<'_> {
     /// An edge's present ends, a locked one first. `None` if it is gone or cannot move.
-    #[inline]
+    #[inline(always)]
     fn current(&mut self, edge: [u16; 2]) -> Option<[u16; 2]> {
-        let [a, b] = edge.map(|end| find(&mut self.mesh.heirs, end));
+        let [a, b] = [find(&mut self.mesh.heirs, edge[0]), find(&mut self.mesh.heirs, edge[1])];
         let [a, b] = if self.mesh.point(b).is_locked { [b, a] } else { [a, b] };
         (a != b && !self.mesh.point(b).is_locked).then_some([a, b])
     }
 
     /// The cost of each place for the merged point, measured from the first end. Sets `pairs`.
-    #[inline]
+    #[inline(always)]
     fn error(&mut self, [a, b]: [u16; 2]) -> Quadric {
         let (first, second) = (self.mesh.point(a), self.mesh.point(b));
         let back = first.position - second.position;
@@ -121,19 +122,23 @@ impl Collapser<'_> {
         let mut error = (second.shape * mean + second.look).measured_from(back) + first.shape * mean + first.look;
         error += Quadric::constant(back.length_squared() * LENGTH);
         self.pairs.clear();
-        if first.has_many_wedges || second.has_many_wedges {
-            for corner in self.mesh.corners(b).filter(|corner| corner.others.contains(&a)) {
-                let pair =
-                    [0, if corner.others[0] == a { 1 } else { 2 }].map(|turn| self.mesh.wedge(corner.number, turn));
-                if !self.pairs.contains(&pair) {
-                    self.pairs.push(pair);
-                }
-            }
-        } else {
+        if !first.has_many_wedges && !second.has_many_wedges {
             self.pairs.push([second.wedge, first.wedge]);
+            return error + self.mesh.merge_error(second.wedge, first.wedge, first.position);
         }
-        for &[from, into] in &self.pairs {
-            error += self.mesh.merge_error(from, into, first.position);
+        error + self.seam_error([a, b])
+    }
+
+    /// The part of [`Self::error`] that merging wedges adds, where there is more than one at an end.
+    fn seam_error(&mut self, [a, b]: [u16; 2]) -> Quadric {
+        let mut error = Quadric::default();
+        for corner in self.mesh.corners(b).filter(|corner| corner.touches(a)) {
+            let turn = if corner.others[0] == a { 1 } else { 2 };
+            let pair = [self.mesh.wedge(corner.number, 0), self.mesh.wedge(corner.number, turn)];
+            if !self.pairs.contains(&pair) {
+                self.pairs.push(pair);
+                error += self.mesh.merge_error(pair[0], pair[1], self.mesh.point(a).position);
+            }
         }
         error
     }
@@ -144,14 +149,14 @@ impl Collapser<'_> {
     }
 
     #[inline]
-    fn best_offset(&self, edge: [u16; 2], error: &Quadric) -> Vec3A {
+    fn best_offset(&self, edge: [u16; 2], error: &Quadric, guess: Vec3A) -> Vec3A {
         let span = self.span(edge);
         if self.mesh.point(edge[0]).is_locked {
             Vec3A::ZERO
         } else if self.moves_freely {
-            let (middle, best) = (span * 0.5, error.minimum(span * 0.5));
+            let best = error.minimum(guess);
             // This also turns down the NaN that a quadric of degenerate triangles gives.
-            if best.distance_squared(middle) <= span.length_squared() * REACH { best } else { middle }
+            if best.distance_squared(span * 0.5) <= span.length_squared() * REACH { best } else { guess }
         } else if error.at(span) < error.at(Vec3A::ZERO) {
             span
         } else {
@@ -163,14 +168,17 @@ impl Collapser<'_> {
     #[inline]
     fn gather(&mut self, [a, b]: [u16; 2]) {
         let [first, second] = &mut self.rings;
-        first.clear();
-        second.clear();
-        self.doomed.clear();
-        for corner in self.mesh.corners(a).filter(|corner| !corner.others.contains(&b)) {
-            first.push(corner);
-        }
-        for corner in self.mesh.corners(b) {
-            if corner.others.contains(&a) { &mut self.doomed } else { &mut *second }.push(corner);
+        for (ring, end, other) in [(first, a, b), (second, b, a)] {
+            ring.clear();
+            self.doomed.clear();
+            // Pushing to both and dropping from one spares a branch that cannot be predicted.
+            for corner in self.mesh.corners(end) {
+                let is_doomed = usize::from(corner.touches(other));
+                ring.push(corner);
+                ring.truncate(ring.len() - is_doomed);
+                self.doomed.push(corner);
+                self.doomed.truncate(self.doomed.len() - 1 + is_doomed);
+            }
         }
     }
 

@@ -7,9 +7,9 @@ use glam::{IVec3, Vec3A, Vec4};
 use super::channels::Block;
 use super::quadric::{Fit, Quadric};
 use crate::bounds;
-use crate::id_map::IdMap;
+use crate::id_map::{IdMap, mix};
 use crate::locks::Locks;
-use crate::patch::Patch;
+use crate::patch::{Patch, each};
 use crate::vertices::Vertices;
 
 /// Ends a list of corners, and marks a removed triangle.
@@ -83,6 +83,13 @@ pub(super) struct Mesh {
     pub scale: f32,
 }
 
+impl Corner {
+    #[inline]
+    pub fn touches(&self, point: u16) -> bool {
+        (self.others[0] == point) | (self.others[1] == point)
+    }
+}
+
 impl Triangle {
     #[inline]
     pub fn is_live(&self) -> bool {
@@ -123,9 +130,9 @@ impl Mesh {
             point.is_locked = locks.is_locked(patch.vertices[usize::from(point.wedge)].point);
         }
         let link = |(triangle, index): (&[u32; 3], u16)| {
-            let corners = triangle.map(|wedge| point_of[wedge as usize]);
+            let corners = each(*triangle, |wedge| point_of[wedge as usize]);
             let head = |k: usize| std::mem::replace(&mut points[usize::from(corners[k])].corners, 4 * index + k as u16);
-            Triangle { points: corners, wedges: triangle.map(|wedge| wedge as u16), next: std::array::from_fn(head) }
+            Triangle { points: corners, wedges: each(*triangle, |wedge| wedge as u16), next: std::array::from_fn(head) }
         };
         let triangles = patch.triangles.iter().zip(0..).map(link).collect();
         let blocks = Block::all(pool, scale);
@@ -158,7 +165,8 @@ impl Mesh {
 
     #[inline]
     pub fn positions(&self, triangle: &Triangle) -> [Vec3A; 3] {
-        triangle.points.map(|point| self.point(point).position)
+        let [a, b, c] = triangle.points;
+        [self.point(a).position, self.point(b).position, self.point(c).position]
     }
 
     #[inline]
@@ -181,8 +189,10 @@ impl Mesh {
                 let (k, [a, b, c]) = (usize::from(number % 4), triangle.points);
                 next = triangle.next[k];
                 if triangle.is_live() {
-                    let turned = [b, c, a, b, c];
-                    return Some(Corner { number, others: [turned[k], turned[k + 1]] });
+                    // Shifting a word spares the stall of indexing an array that was just written.
+                    let turned =
+                        (u64::from(b) | u64::from(c) << 16 | u64::from(a) << 32 | u64::from(b) << 48) >> (16 * k);
+                    return Some(Corner { number, others: [turned as u16, (turned >> 16) as u16] });
                 }
             }
         })
@@ -199,7 +209,7 @@ impl Mesh {
     }
 
     /// The error that [`Self::merge_wedges`] adds, measured from `origin`.
-    #[inline]
+    #[inline(always)]
     pub fn merge_error(&self, from: u16, into: u16, origin: Vec3A) -> Quadric {
         let mut sum = Quadric::default();
         for (other, fit) in self.fits(from).iter().zip(self.fits(into)) {
@@ -210,32 +220,45 @@ impl Mesh {
 
     /// Lists the edges, and gives borders and seams planes that keep them from moving sideways.
     fn find_edges(&mut self, patch: &Patch) -> Vec<[u16; 2]> {
-        let mut edges = Vec::with_capacity(2 * self.triangles.len());
+        let (mut edges, mut count) = (vec![[NONE; 2]; 3 * self.triangles.len()], 0);
+        // Zero for a point whose edges all have a triangle on each side.
+        let mut balances = vec![0u64; self.points.len()];
+        for &Triangle { points: [a, b, c], .. } in &self.triangles {
+            for [from, to, previous] in [[a, b, c], [b, c, a], [c, a, b]] {
+                let [leaving, arriving] = [mix(0, to.into()) >> 24, mix(0, previous.into()) >> 24];
+                let balance = &mut balances[usize::from(from)];
+                *balance =
+                    balance.wrapping_add(leaving.wrapping_mul(leaving)).wrapping_sub(arriving.wrapping_mul(arriving));
+                edges[count] = [from, to];
+                count += usize::from(from < to);
+            }
+        }
+        edges.truncate(count);
+
         // For each point, the last point found to follow it in a triangle, and that one's corner.
         let mut arrivals = vec![(NONE, NONE); self.points.len()];
         let mut corners = Vec::new();
-        for from in 0..self.points.len() as u16 {
+        for (from, balance) in (0..).zip(balances) {
+            if balance == 0 && !self.point(from).has_many_wedges {
+                continue;
+            }
             corners.clear();
-            self.corners(from).for_each(|corner| corners.push(corner));
+            corners.extend(self.corners(from));
             for corner in &corners {
                 arrivals[usize::from(corner.others[1])] = (from, corner.number);
             }
             for &corner in &corners {
                 let to = corner.others[0];
+                let (follower, opposite) = arrivals[usize::from(to)];
                 if self.point(from).is_locked && self.point(to).is_locked {
                     continue;
                 }
-                let (follower, opposite) = arrivals[usize::from(to)];
                 if follower != from {
                     self.hold_edge(from, corner, BORDER);
                     [from, to].iter().for_each(|&point| self.points[usize::from(point)].is_on_border = true);
-                } else if (self.point(from).has_many_wedges || self.point(to).has_many_wedges)
-                    && self.is_seam(patch, corner.number, opposite)
-                {
+                    edges.extend((from > to).then_some([from, to]));
+                } else if self.point(from).has_many_wedges && self.is_seam(patch, corner.number, opposite) {
                     self.hold_edge(from, corner, SEAM);
-                }
-                if from < to || follower != from {
-                    edges.push([from, to]);
                 }
             }
         }
@@ -284,10 +307,10 @@ impl Mesh {
             let edge = u.length_squared().max(v.length_squared()).max(b.distance_squared(c));
             let mut look = Quadric::default();
             for (index, block) in self.blocks.iter().enumerate() {
-                let fits = triangle.wedges.map(|wedge| usize::from(wedge) * count + index);
+                let fits = each(triangle.wedges, |wedge| usize::from(wedge) * count + index);
                 let [at_a, at_b, at_c] = fits.map(|fit| self.fits[fit].value);
                 let slope = std::array::from_fn(|axis| (at_b - at_a) * along_u[axis] + (at_c - at_a) * along_v[axis]);
-                let weight = block.weight(pool, slope, squared / edge, edge);
+                let weight = block.weight(pool, slope, area, edge);
                 look.add_centered(&Quadric::channels(slope, Vec4::ZERO, weight));
                 for fit in fits {
                     let fit = &mut self.fits[fit];

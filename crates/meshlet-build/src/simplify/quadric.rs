@@ -16,14 +16,21 @@ pub(super) struct Quadric {
     diagonal: Vec3A,
     /// XY, YZ and ZX.
     mixed: Vec3A,
-    linear: Vec3A,
-    constant: f32,
+    /// With the constant in W.
+    linear: Vec4,
+}
+
+/// The sum of each argument's lanes.
+#[inline(always)]
+fn sums(a: Vec4, b: Vec4, c: Vec4, d: Vec4) -> Vec4 {
+    let rows = Mat4::from_cols(a, b, c, d).transpose();
+    (rows.x_axis + rows.y_axis) + (rows.z_axis + rows.w_axis)
 }
 
 impl Quadric {
     #[inline]
     pub fn constant(constant: f32) -> Self {
-        Self { constant, ..Self::default() }
+        Self { linear: Vec4::new(0.0, 0.0, 0.0, constant), ..Self::default() }
     }
 
     /// The squared distance from a plane through the origin, times the normal's squared length.
@@ -33,19 +40,13 @@ impl Quadric {
     }
 
     /// The weighted sum over four channels of `(slope · x + value)²`.
-    #[inline]
+    #[inline(always)]
     pub fn channels([x, y, z]: [Vec4; 3], value: Vec4, weight: Vec4) -> Self {
-        let sums = |a, b, c, d| {
-            let rows = Mat4::from_cols(a, b, c, d).transpose();
-            (rows.x_axis + rows.y_axis) + (rows.z_axis + rows.w_axis)
-        };
         let (wx, wy, wz) = (weight * x, weight * y, weight * z);
-        let linear = sums(wx * value, wy * value, wz * value, weight * value * value);
         Self {
             diagonal: Vec3A::from_vec4(sums(wx * x, wy * y, wz * z, Vec4::ZERO)),
             mixed: Vec3A::from_vec4(sums(wx * y, wy * z, wz * x, Vec4::ZERO)),
-            linear: Vec3A::from_vec4(linear),
-            constant: linear.w,
+            linear: sums(wx * value, wy * value, wz * value, weight * value * value),
         }
     }
 
@@ -61,19 +62,25 @@ impl Quadric {
         self.diagonal * x + self.mixed * x.yzx() + (self.mixed * x).zxy()
     }
 
+    /// Half the gradient.
+    #[inline]
+    fn slope(&self, x: Vec3A) -> Vec3A {
+        self.times(x) + Vec3A::from_vec4(self.linear)
+    }
+
     #[inline]
     pub fn at(&self, x: Vec3A) -> f32 {
-        (self.times(x) + 2.0 * self.linear).dot(x) + self.constant
+        (self.slope(x) + Vec3A::from_vec4(self.linear)).dot(x) + self.linear.w
     }
 
     /// The same function, measured from `origin`.
     #[inline]
     pub fn measured_from(&self, origin: Vec3A) -> Self {
-        let linear = self.times(origin) + self.linear;
-        Self { linear, constant: (linear + self.linear).dot(origin) + self.constant, ..*self }
+        Self { linear: self.slope(origin).extend(self.at(origin)), ..*self }
     }
 
-    /// Where the function is least. Along directions in which it is nearly level, that is near `guess`.
+    /// Nearly where the function is least. Along directions in which it is nearly level, that is near `guess`.
+    /// Calling this again on the result undoes the pull along the steep directions.
     #[inline]
     pub fn minimum(&self, guess: Vec3A) -> Vec3A {
         let diagonal = self.diagonal + (self.diagonal + self.diagonal.yzx() + self.diagonal.zxy()) * PULL;
@@ -85,10 +92,8 @@ impl Quadric {
         };
         // Each lane expands the determinant along its own row.
         let products = mixed * adjugate.mixed;
-        let inverse = (diagonal * adjugate.diagonal + products + products.zxy()).recip();
-        let improve = |x: Vec3A| x - adjugate.times(self.times(x) + self.linear) * inverse;
-        // The second step undoes the pull along the steep directions, so that corners stay sharp.
-        improve(improve(guess))
+        let determinant = diagonal * adjugate.diagonal + products + products.zxy();
+        guess - adjugate.times(self.slope(guess)) / determinant
     }
 }
 
@@ -101,7 +106,6 @@ impl Add for Quadric {
             diagonal: self.diagonal + other.diagonal,
             mixed: self.mixed + other.mixed,
             linear: self.linear + other.linear,
-            constant: self.constant + other.constant,
         }
     }
 }
@@ -118,12 +122,7 @@ impl Mul<f32> for Quadric {
 
     #[inline]
     fn mul(self, by: f32) -> Self {
-        Self {
-            diagonal: self.diagonal * by,
-            mixed: self.mixed * by,
-            linear: self.linear * by,
-            constant: self.constant * by,
-        }
+        Self { diagonal: self.diagonal * by, mixed: self.mixed * by, linear: self.linear * by }
     }
 }
 
