@@ -20,15 +20,16 @@ pub(crate) struct Deformation {
     pub joint_bounds: Vec<Sphere>,
 }
 
-/// Whether two vertices in one place stay together in every pose.
-pub(crate) fn move_together(source: &SourceMesh, a: usize, b: usize) -> bool {
-    let sorted = |vertex| {
-        let mut pairs = quantized_influences(&source.influences, vertex);
-        pairs.sort_unstable();
-        pairs
-    };
-    (source.influences.is_empty() || sorted(a) == sorted(b))
-        && source.targets.iter().all(|target| target.positions.get(a) == target.positions.get(b))
+/// Words that are equal for vertices that stay together in every pose.
+pub(crate) fn motion(source: &SourceMesh, vertex: usize) -> impl Iterator<Item = u32> {
+    let influences = (!source.influences.is_empty()).then(|| {
+        let pairs = quantized_influences(&source.influences, vertex);
+        let mut words = pairs.map(|(joint, weight)| u32::from(joint) << 16 | weight as u32);
+        words.sort_unstable();
+        words
+    });
+    let offsets = source.targets.iter().filter_map(move |target| target.positions.get(vertex)).flatten();
+    influences.into_iter().flatten().chain(offsets.map(|offset| (offset + 0.0).to_bits()))
 }
 
 /// A vertex's joints with weights that sum to exactly one. Unused slots are zero.

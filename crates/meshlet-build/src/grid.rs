@@ -16,7 +16,7 @@ const ROUNDING: f64 = 0.8661;
 const EDGE_SHARE: f64 = 1.0 / 16.0;
 /// A vertex moves at most this share of the longest side of the mesh's box.
 const SIZE_SHARE: f64 = 1.0 / 32768.0;
-/// The step, as a share of the size, of a mesh made of large faces. Those carry decals and have few vertices to pay for.
+/// The step, as a share of the size, of a mesh made of large faces. Those carry decals and have few vertices.
 const LARGE_FACE_STEP: f64 = 1.0 / (1 << 20) as f64;
 /// A face is large when it spans this share of the mesh.
 const LARGE_FACE: f64 = 1.0 / 32.0;
@@ -56,7 +56,11 @@ pub(crate) fn choose(source: &SourceMesh) -> (Grid, Vec<u32>) {
     let survey = survey.reduce(Survey::default, Survey::merge);
     let size = (survey.max - survey.min).max_element();
     if size <= 0.0 {
-        return (Grid::default(), vec![0; source.positions.len()]);
+        // Only morph targets can give such a mesh a size.
+        let offsets = source.targets.iter().flat_map(|target| target.positions.as_flattened());
+        let reach = offsets.fold(f32::MIN_POSITIVE, |reach, offset| reach.max(offset.abs()));
+        let grid = if source.indices.is_empty() { Grid::default() } else { survey.grid(f64::from(reach) * SIZE_SHARE) };
+        return (grid, find_points(source, grid));
     }
     let (median_edge, has_large_faces) = sample_edges(source, size);
     let promised = (median_edge * EDGE_SHARE).min(size * SIZE_SHARE) / ROUNDING;
@@ -142,11 +146,13 @@ fn sample_edges(source: &SourceMesh, size: f64) -> (f64, bool) {
 fn find_points(source: &SourceMesh, grid: Grid) -> Vec<u32> {
     let snap = Snap::new(grid);
     let place = |vertex: usize| snap.apply(source.positions[vertex]);
-    weld::first_equal(
-        source.positions.len(),
-        |vertex| place(vertex).to_array().into_iter().fold(0, |hash, coordinate| mix(hash, coordinate as u32)),
-        |a, b| place(a) == place(b) && deformation::move_together(source, a, b),
-    )
+    let motion = |vertex: usize| deformation::motion(source, vertex);
+    let is_rigid = source.influences.is_empty() && source.targets.is_empty();
+    let hash = |vertex: usize| {
+        let start = if is_rigid { 0 } else { motion(vertex).fold(0, mix) };
+        place(vertex).to_array().into_iter().fold(start, |hash, coordinate| mix(hash, coordinate as u32))
+    };
+    weld::first_equal(source.positions.len(), hash, |a, b| place(a) == place(b) && motion(a).eq(motion(b)))
 }
 
 /// The median distance between distinct vertices that the grid joined, if it joined enough to suggest two surfaces.

@@ -5,14 +5,15 @@ use glam::Vec3A;
 use super::mesh::{Mesh, find};
 use crate::patch::Patch;
 
-/// A part is thin when its area over its growth for each unit of offset, about half its width, is below this many errors.
+/// A part is thin when about half its width, its area over its rate of growth, is below this many errors.
 const THIN: f32 = 2.0;
 /// A part is small when it has less than this share of the patch's area.
 const SMALL: f32 = 0.1;
 /// Area grows faster than linearly with the offset, so the offset is found in a few steps.
 const STEPS: usize = 3;
 
-/// Moves the points of thin parts outwards, by at most `error` grid units. `patch` is what `mesh` was before it was simplified.
+/// Moves the points of thin parts outwards, by at most `error` grid units.
+/// `patch` is what `mesh` was before it was simplified.
 pub(super) fn restore(mesh: &mut Mesh, patch: &Patch, error: f32) {
     let (part_of, error) = (parts(mesh), error * mesh.scale);
     let part = |point: u16| usize::from(part_of[usize::from(point)]);

@@ -1,11 +1,11 @@
 //! Bad and strange input.
 
 use meshlet_build::{Error, Options, build_mesh};
-use meshlet_format::source::{Influences, Part, SourceMesh};
+use meshlet_format::source::{Influences, MorphTarget, Part, SourceMesh};
 use rand::Rng;
 
 use crate::built::{build, build_with, classes, triangle_count};
-use crate::shapes::{plain, random_vector, rng, tetrahedron};
+use crate::shapes::{plain, random_vector, rng, tetrahedron, torus};
 
 #[test]
 fn broken_sources_are_refused() {
@@ -47,6 +47,17 @@ fn a_mesh_without_a_real_triangle_has_no_groups() {
     for source in [SourceMesh::default(), collapsed, line] {
         assert_eq!(build(&source).0.groups, []);
     }
+}
+
+#[test]
+fn a_part_that_a_morph_target_unfolds_from_one_point_is_kept() {
+    let mut source = torus(64, 0.0);
+    let folded = vec![[0.0; 3]; source.positions.len()];
+    let positions = std::mem::replace(&mut source.positions, folded);
+    source.targets = vec![MorphTarget { positions, ..MorphTarget::default() }];
+    let built = build(&source);
+    assert_eq!(triangle_count(&built.cut_at(0.0)), 64 * 64 * 4);
+    assert!(built.0.mesh.grid.step() < 1e-4);
 }
 
 #[test]
