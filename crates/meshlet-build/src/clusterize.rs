@@ -4,11 +4,10 @@
 //! would run out of vertices first, goes to meshoptimizer, which grows clusters along the connections.
 
 use glam::IVec3;
-use meshopt::VertexDataAdapter;
 
 use crate::kd::{self, Item};
 use crate::patch::{Meshlet, Patch, each};
-use crate::{Options, bounds};
+use crate::{Options, bounds, ffi};
 
 /// Pieces are bisected until they are this many clusters or fewer, and then judged.
 const PIECE: usize = 32;
@@ -16,8 +15,6 @@ const PIECE: usize = 32;
 const RAGGED: f32 = 3.5;
 /// The `k` of a typical cluster that bisection makes.
 const BISECTED: f32 = 2.0;
-/// How much grown clusters favour a narrow cone over a small sphere.
-const CONE_WEIGHT: f32 = 0.25;
 
 /// Where a triangle counts as being: the highest corner of its box. A cut then follows a path of edges, where one by
 /// centroids would leave teeth, each with a vertex of its own.
@@ -61,7 +58,8 @@ impl Cutter<'_> {
         if parts == 1 || parts <= PIECE && !is_sheet {
             self.visit(items);
             if parts == 1 && self.used.len() <= max_vertices {
-                return self.add(&self.used.clone(), self.corners.iter().map(|&corner| corner as u8).collect());
+                let corners: Vec<_> = self.corners.iter().map(|&corner| corner as u8).collect();
+                return self.done.push(meshlet(self.patch, &self.used, &corners));
             }
             let sheet_vertices = |triangles: usize, k: f32| triangles as f32 / 2.0 + k * (triangles as f32).sqrt();
             is_sheet = parts > 1
@@ -103,25 +101,21 @@ impl Cutter<'_> {
         let position = |&vertex: &u32| self.patch.vertices[vertex as usize].position;
         let origin = position(&self.used[0]);
         let positions: Vec<_> = self.used.iter().map(|vertex| (position(vertex) - origin).as_vec3()).collect();
-        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<glam::Vec3>(), 0)
-            .expect("the bytes are a whole number of positions");
-        let Options { max_vertices, max_triangles, .. } = *self.options;
-        for grown in meshopt::build_meshlets(&self.corners, &positions, max_vertices, max_triangles, CONE_WEIGHT).iter()
-        {
-            let vertices: Vec<_> = grown.vertices.iter().map(|&index| self.used[index as usize]).collect();
-            self.add(&vertices, grown.triangles.to_vec());
-        }
+        ffi::grow_clusters(&self.corners, &positions, self.options, |vertices, corners| {
+            let vertices: Vec<_> = vertices.iter().map(|&index| self.used[index as usize]).collect();
+            self.done.push(meshlet(self.patch, &vertices, corners));
+        });
     }
+}
 
-    /// Adds a cluster of these vertices of the patch, and of triangles whose corners index them.
-    fn add(&mut self, vertices: &[u32], corners: Vec<u8>) {
-        let vertex = |&index: &u32| &self.patch.vertices[index as usize];
-        let mut triangles: Box<[[u8; 3]]> = corners.as_chunks().0.into();
-        if vertices.windows(2).any(|pair| vertex(&pair[0]).surface != vertex(&pair[1]).surface) {
-            triangles.sort_by_key(|triangle| vertex(&vertices[usize::from(triangle[0])]).surface);
-        }
-        let (min, max) = bounds::corners(vertices.iter().map(|index| vertex(index).position));
-        let vertices = vertices.iter().map(|index| [self.patch.ids[*index as usize], vertex(index).point]).collect();
-        self.done.push(Meshlet { vertices, triangles, center: (min + max) / 2, finer: None });
+/// A cluster of these vertices of the patch, and of triangles whose corners index them.
+fn meshlet(patch: &Patch, vertices: &[u32], corners: &[u8]) -> Meshlet {
+    let vertex = |&index: &u32| &patch.vertices[index as usize];
+    let mut triangles: Box<[[u8; 3]]> = corners.as_chunks().0.into();
+    if vertices.windows(2).any(|pair| vertex(&pair[0]).surface != vertex(&pair[1]).surface) {
+        triangles.sort_by_key(|triangle| vertex(&vertices[usize::from(triangle[0])]).surface);
     }
+    let (min, max) = bounds::corners(vertices.iter().map(|index| vertex(index).position));
+    let vertices = vertices.iter().map(|index| [patch.ids[*index as usize], vertex(index).point]).collect();
+    Meshlet { vertices, triangles, center: (min + max) / 2, finer: None }
 }

@@ -20,6 +20,7 @@ mod bounds;
 mod clusterize;
 mod deformation;
 mod encode;
+mod ffi;
 mod first_level;
 mod grid;
 mod hierarchy;
