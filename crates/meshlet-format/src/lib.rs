@@ -15,6 +15,8 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! [`Reader::read_meshlets`] gives a whole mesh as [`Meshlets`], in the units of its source.
 
 pub mod cluster;
 pub mod geometry;
@@ -29,11 +31,13 @@ mod codec;
 mod container;
 mod contents;
 mod error;
+mod meshlets;
 mod mip;
 mod pack;
 mod page;
 mod paging;
 mod reader;
+mod spool;
 mod summary;
 mod verify;
 mod writer;
@@ -44,8 +48,11 @@ pub use self::codec::{EncodedGroup, encode_group};
 pub use self::container::{Extent, VERSION};
 pub use self::contents::{Contents, PageInfo};
 pub use self::error::Error;
+pub use self::meshlets::{Meshlet, Meshlets};
+pub use self::mip::EncodedImage;
 pub use self::page::{DecodedGroup, StoredPage};
 pub use self::paging::PAGE_WORDS;
 pub use self::reader::Reader;
+pub use self::spool::{Spool, Spooled};
 pub use self::summary::{StalledMesh, Summary};
-pub use self::writer::{EncodedMesh, write_file};
+pub use self::writer::{EncodedMesh, write_encoded, write_file};

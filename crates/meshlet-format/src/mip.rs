@@ -1,13 +1,14 @@
 //! The stored form of one mip level.
 
-use std::borrow::Cow;
 use std::io::{self, Read, Write};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::container::Extent;
 use crate::error::require;
+use crate::texture::{Image, ImageInfo};
+use crate::{Error, Spool, Spooled};
 
 /// Higher levels gain a few percent on block-compressed texels, at several times the cost.
 const ZSTD_LEVEL: i32 = 1;
@@ -29,9 +30,36 @@ pub enum Compression {
     Zstd,
 }
 
+/// An image with its levels in their stored form, ready for [`write_encoded`](crate::write_encoded).
+#[derive(Clone, Debug, PartialEq)]
+pub struct EncodedImage {
+    pub(crate) info: ImageInfo,
+    pub(crate) levels: Vec<(Compression, Spooled)>,
+}
+
+impl EncodedImage {
+    /// Compresses the levels, which must be those that the image's shape calls for.
+    pub fn new(Image { info, levels }: Image) -> Result<Self, Error> {
+        let expected = (0..info.level_count()).map(|level| info.level_bytes(level));
+        let fits = levels.iter().map(|level| level.len() as u64).eq(expected);
+        require!(fits, "image {:?} has the wrong levels", info.name);
+        Ok(Self { info, levels: levels.into_par_iter().map(compress).collect::<Result<_, _>>()? })
+    }
+
+    /// Hands its levels to a spool.
+    pub fn spool(mut self, spool: &Spool) -> io::Result<Self> {
+        self.levels.iter_mut().try_for_each(|(_, bytes)| spool.take_over(bytes)).map(|()| self)
+    }
+
+    /// Its shape.
+    pub fn info(&self) -> &ImageInfo {
+        &self.info
+    }
+}
+
 /// The bytes to store for a level.
-pub fn compress(texels: &[u8]) -> io::Result<(Compression, Cow<'_, [u8]>)> {
-    let packed = zstd::bulk::compress(texels, ZSTD_LEVEL)?;
+fn compress(texels: Vec<u8>) -> io::Result<(Compression, Spooled)> {
+    let packed = zstd::bulk::compress(&texels, ZSTD_LEVEL)?;
     Ok(if packed.len() < texels.len() - texels.len() / LEAST_SAVING {
         (Compression::Zstd, packed.into())
     } else {

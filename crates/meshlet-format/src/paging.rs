@@ -64,11 +64,12 @@ impl Pager<'_> {
     fn link_parents(&mut self, mesh: &Mesh) -> Result<(), Error> {
         for index in mesh.groups.clone() {
             let page = self.groups[index as usize].page;
-            for &finer in &self.encoded[index as usize].finer_groups {
+            for finer in self.encoded[index as usize].finer_groups() {
                 require!((finer as usize) < mesh.groups.len(), "group {index}: there is no finer group {finer}");
                 let finer_page = self.groups[(mesh.groups.start + finer) as usize].page;
-                if finer_page != page {
-                    self.pages[finer_page as usize].parents.push(page);
+                let parents = &mut self.pages[finer_page as usize].parents;
+                if finer_page != page && parents.last() != Some(&page) {
+                    parents.push(page);
                 }
             }
         }
@@ -76,7 +77,7 @@ impl Pager<'_> {
     }
 }
 
-/// Sets each group's page and offset, and returns the pages, whose extents have only their lengths.
+/// Sets each group's page and offset, and returns the pages, whose extents have only lower bounds on their lengths.
 pub(crate) fn paginate(
     meshes: &[Mesh],
     groups: &mut [Group],

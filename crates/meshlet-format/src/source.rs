@@ -71,3 +71,46 @@ pub struct MorphTarget {
     /// Added to tangents.
     pub tangents: Vec<[f32; 3]>,
 }
+
+/// How large a mesh is, or at most how large, before it is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MeshSize {
+    /// Its triangles.
+    pub triangles: u64,
+    /// Its vertices.
+    pub vertices: u64,
+    /// The bytes of one vertex in a [`SourceMesh`].
+    pub vertex_bytes: u64,
+    /// The memory that reading it takes meanwhile, beyond the result.
+    pub scratch_bytes: u64,
+}
+
+impl MeshSize {
+    /// The bytes of its [`SourceMesh`].
+    pub fn bytes(&self) -> u64 {
+        self.triangles.saturating_mul(12).saturating_add(self.vertices.saturating_mul(self.vertex_bytes))
+    }
+}
+
+/// What to read of a piece of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Indices, parts and positions are enough.
+    Shape,
+    /// Every attribute.
+    Full,
+}
+
+/// A mesh that may be too large for memory, as pieces that can be read in any order, and more than once.
+///
+/// Each piece has its own copy of the vertices that it uses. Pieces may differ in which attributes they have.
+pub trait Pieces: Sync {
+    /// Why a piece could not be read.
+    type Error: Send;
+
+    /// An upper bound for each piece, with its exact number of triangles if that is known.
+    fn sizes(&self) -> Vec<MeshSize>;
+
+    /// Reads the piece at this index in [`Self::sizes`].
+    fn read(&self, piece: usize, detail: Detail) -> Result<SourceMesh, Self::Error>;
+}

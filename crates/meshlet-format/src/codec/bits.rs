@@ -98,8 +98,24 @@ impl BitWriter {
         *self = bits;
     }
 
+    /// Appends the next `count` bits of another stream.
+    pub fn copy(&mut self, source: &mut BitReader, mut count: u32) {
+        self.bytes.reserve(count as usize / 8 + 16);
+        while count > 0 {
+            let step = count.min(MAX_BITS);
+            self.write(low_bits(source.peek(), step), step);
+            source.position += step as usize;
+            count -= step;
+        }
+    }
+
+    /// The bits written so far.
+    pub fn position(&self) -> usize {
+        self.bytes.len() * 8 + self.pending_count as usize
+    }
+
     /// The stream, with zeros up to the end of its last byte.
-    pub fn finish(mut self) -> Box<[u8]> {
+    pub fn finish(mut self) -> Vec<u8> {
         self.write(0, 7);
         self.bytes.as_slice().into()
     }

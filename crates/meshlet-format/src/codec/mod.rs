@@ -1,6 +1,7 @@
 //! The stored form of a cluster: about half the size of the form that the GPU reads.
 
 mod bits;
+mod group;
 mod triangles;
 mod values;
 
@@ -9,66 +10,23 @@ use glam::IVec3;
 
 pub(crate) use self::bits::BitReader;
 use self::bits::BitWriter;
+pub use self::group::{EncodedGroup, encode_group};
 use crate::cluster::{Cluster, MAX_TRIANGLES, MaterialRange, Stream, attribute, stream_channels};
 use crate::error::require;
-use crate::geometry::MAX_GROUP_CLUSTERS;
 use crate::material::RasterClass;
-use crate::{Error, check, pack};
+use crate::{Error, check};
 
 const TRIANGLE_BITS: u32 = MAX_TRIANGLES.ilog2();
 const CLASS_BITS: u32 = 3;
+/// The sphere and the cone, which come before a cluster's finer group.
+const BOUNDS_BITS: u32 = 5 * 32;
 
-/// The clusters of one group in their stored form, ready for [`write_file`](crate::write_file).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EncodedGroup {
-    pub(crate) bytes: Box<[u8]>,
-    /// Its size in a decoded page.
-    pub(crate) words: usize,
-    pub(crate) cluster_count: u32,
-    pub(crate) triangle_count: u32,
-    /// The groups that its clusters were simplified from, each once.
-    pub(crate) finer_groups: Vec<u32>,
-}
-
-/// Compresses the clusters of one group.
-///
-/// The clusters keep their order, and each keeps its exact triangles, their winding and their materials. The
-/// triangles of a material range may be reordered and start at other corners. Vertices are renumbered in the order of
-/// their first use, and unused ones are dropped.
-///
-/// # Panics
-///
-/// If there are no clusters or too many, or if one breaks a rule that [`Cluster`] documents.
-pub fn encode_group(clusters: &[Cluster]) -> EncodedGroup {
-    assert!((1..=MAX_GROUP_CLUSTERS).contains(&clusters.len()), "a group cannot have {} clusters", clusters.len());
-    let mut bits = BitWriter::default();
-    let mut words = 0;
-    for cluster in clusters {
-        if let Err(error) = check::cluster::shape(cluster) {
-            panic!("cannot encode a cluster: {error}");
-        }
-        let used = encode_cluster(&mut bits, cluster);
-        words += pack::cluster_words(cluster, &used);
-    }
-    let mut finer_groups: Vec<u32> = clusters.iter().filter_map(|cluster| cluster.finer_group).collect();
-    finer_groups.sort_unstable();
-    finer_groups.dedup();
-    EncodedGroup {
-        bytes: bits.finish(),
-        words: words.next_multiple_of(pack::GROUP_ALIGNMENT),
-        cluster_count: clusters.len() as u32,
-        triangle_count: clusters.iter().map(|cluster| cluster.triangles.len() as u32).sum(),
-        finer_groups,
-    }
-}
-
-/// Returns the vertices that were written.
+/// Writes all but the finer group, which [`EncodedGroup`] inserts. Returns the vertices that were written.
 fn encode_cluster(bits: &mut BitWriter, cluster: &Cluster) -> Vec<u8> {
     for word in cast::<_, [u32; 4]>(cluster.bounds) {
         bits.write(word.into(), 32);
     }
     bits.write(u32::from_le_bytes(cast(cluster.cone)).into(), 32);
-    bits.write_sized(cluster.finer_group.map_or(0, |group| group + 1));
     bits.write(cluster.class.index().into(), CLASS_BITS);
     bits.write(cluster.attributes.into(), 8);
     bits.write(cluster.ranges.len() as u64 - 1, TRIANGLE_BITS);
