@@ -31,7 +31,7 @@ const EXTENSIONS: [&str; 17] = [
 const GLB_HEADER: u64 = 12;
 const CHUNK_HEADER: u64 = 8;
 
-/// Parses the file, and checks that its version and required extensions are supported.
+/// Parses the file, and checks that its version and required extensions are supported. Also returns its binary chunk.
 pub fn read(path: &Path, file: &Bytes, warnings: &Warnings) -> Result<(Root, Option<Bytes>)> {
     ensure!(file.len() > 0, "the file is empty");
     let start = file.slice(0, file.len().min(256))?;

@@ -5,14 +5,16 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::data::{Budget, Bytes, Folder, Purpose, decode_meshopt};
+use crate::data::{Budget, Bytes, Folder, Purpose, decode_meshopt, decoded_length};
 use crate::error::{Error, Result, Within, ensure};
-use crate::schema::{Buffer, Id, Root, Size};
+use crate::schema::{Buffer, BufferView, Id, Meshopt, Root, Size};
 use crate::warnings::Warnings;
 use crate::{Options, container};
 
 /// Buffers past this many reopen their file for each read, as some systems allow a process only 256 open files.
 const OPEN_BUFFERS: usize = 64;
+/// Parsed JSON, with its data URIs decoded, takes at most about this many times the text's memory.
+const JSON_GROWTH: u64 = 3;
 
 /// What every step of an import reads from.
 pub struct Document {
@@ -20,6 +22,7 @@ pub struct Document {
     pub folder: Folder,
     pub budget: Budget,
     pub warnings: Warnings,
+    json_bytes: u64,
     /// A buffer that cannot be opened is an error only once it is read: meshopt's fallback buffers never are.
     buffers: Vec<Result<Bytes>>,
     /// The views that meshopt compresses, each decoded when first read.
@@ -39,13 +42,29 @@ impl Document {
             .collect();
         let budget = Budget::for_input(buffers.iter().flatten().map(Bytes::len).fold(file.len(), u64::saturating_add));
         let decoded = root.buffer_views.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { root, folder, budget, warnings, buffers, decoded })
+        let json_bytes = file.len() - binary.map_or(0, |binary| binary.len());
+        Ok(Self { root, folder, budget, warnings, json_bytes, buffers, decoded })
+    }
+
+    /// About the memory that it holds once every view has been read.
+    pub fn resident_bytes(&self) -> u64 {
+        let views = (0..).map(Id).zip(self.root.buffer_views.iter());
+        let decoded = views.filter(|(_, view)| compression(view).is_some()).map(|(id, _)| self.view_length(id));
+        decoded.fold(self.json_bytes * JSON_GROWTH, u64::saturating_add)
+    }
+
+    /// The most bytes that [`Self::view`] can give, found without decompressing.
+    pub fn view_length(&self, id: Id) -> u64 {
+        match self.root.buffer_views.get(id.index()).and_then(compression) {
+            Some(meshopt) => decoded_length(meshopt).min(self.budget.limit()),
+            None => self.view(id).map_or(0, |bytes| bytes.len()),
+        }
     }
 
     /// The bytes of a buffer view, decompressed.
     pub fn view(&self, id: Id) -> Result<Bytes> {
         let view = self.root.buffer_views.find(id)?;
-        match view.extensions.khr_meshopt.as_ref().or(view.extensions.ext_meshopt.as_ref()) {
+        match compression(view) {
             None => self.buffer_range(view.buffer, view.byte_offset, view.byte_length),
             Some(meshopt) => {
                 // Nothing in here may use rayon: a stolen job could wait for this same view.
@@ -64,6 +83,10 @@ impl Document {
         let bytes = self.buffers[buffer.index()].as_ref().map_err(Error::clone)?;
         bytes.slice(offset.0, length.0).within(|| format!("buffer {buffer} is too short"))
     }
+}
+
+fn compression(view: &BufferView) -> Option<&Meshopt> {
+    view.extensions.khr_meshopt.as_deref().or(view.extensions.ext_meshopt.as_deref())
 }
 
 fn open_buffer(index: usize, buffer: &Buffer, binary: Option<&Bytes>, folder: &Folder) -> Result<Bytes> {

@@ -5,6 +5,8 @@
 //! println!("{} meshes", imported.source.meshes.len());
 //! # Ok::<(), meshlet_import::Error>(())
 //! ```
+//!
+//! [`Model`] reads the same in steps: an image, a mesh or a piece of a mesh at a time.
 
 mod container;
 mod data;
@@ -13,19 +15,18 @@ mod error;
 mod kept;
 mod material;
 mod mesh;
+mod model;
 mod scene;
 mod schema;
 mod texture;
 mod warnings;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use meshlet_format::source::SourceScene;
 
-use document::Document;
 pub use error::Error;
-use material::Materials;
+pub use model::{MeshPieces, Meshes, Model};
 
 /// How to read a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,24 +69,5 @@ pub struct Imported {
 /// If a file cannot be read, breaks the specification in a way that has no clear mend, needs an unsupported
 /// extension, or passes a limit.
 pub fn import(path: &Path, options: &Options) -> Result<Imported, Error> {
-    let document = Document::open(path, options)?;
-    let (mut scene, mesh_uses) = scene::read(&document, options)?;
-    let (materials, requests) = Materials::read(&document, &mesh_uses, options)?;
-    let located = requests.locate(&document, options.allow_missing_textures)?;
-
-    // Decoding one large image or one Draco mesh is serial, so the two kinds of work run side by side.
-    let failed = AtomicBool::new(false);
-    let (meshes, images) = rayon::join(
-        || mesh::read_all(&document, &mesh_uses, &materials).inspect_err(|_| failed.store(true, Ordering::Relaxed)),
-        || located.convert(&failed),
-    );
-    let mut meshes = meshes?;
-    scene::drop_empty_meshes(&mut scene, &mut meshes);
-    let (materials, images) = materials.finish(images?, &mut meshes);
-    scene.materials = materials;
-
-    if meshes.is_empty() {
-        document.warnings.add("the scene has no triangles");
-    }
-    Ok(Imported { source: SourceScene { scene, meshes, images }, warnings: document.warnings.into_vec() })
+    Model::open(path, options)?.read_all()
 }

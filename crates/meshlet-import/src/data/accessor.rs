@@ -15,7 +15,7 @@ const GAP: usize = 4096;
 /// The most bytes to read at once from strided or scattered data.
 const SPAN: usize = 1 << 20;
 /// The most elements that an accessor may claim when no stored data bears its count out.
-const MAX_UNSTORED: usize = 1 << 20;
+pub const MAX_UNSTORED: usize = 1 << 20;
 
 /// A checked accessor: all its elements lie within its bytes.
 pub struct Accessor<'a> {

@@ -12,6 +12,11 @@ use crate::schema::{Meshopt, MeshoptFilter as Filter, MeshoptMode as Mode};
 /// The densest encoding, of attributes that never change, spends two bits on a block of 256 bytes.
 const MAX_RATIO: u64 = 1024;
 
+/// The length of a compressed view, or less if its data could not expand to that.
+pub fn decoded_length(view: &Meshopt) -> u64 {
+    (u64::from(view.count.0) * u64::from(view.byte_stride.0)).min(view.byte_length.0.saturating_mul(MAX_RATIO))
+}
+
 /// The bytes of a compressed view.
 pub fn decode_meshopt(view: &Meshopt, encoded: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let (count, stride, mode, filter) = (view.count.index(), view.byte_stride.index(), view.mode, view.filter);

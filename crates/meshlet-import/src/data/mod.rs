@@ -9,8 +9,8 @@ mod meshopt;
 mod selection;
 mod uri;
 
-pub use self::meshopt::decode_meshopt;
-pub use accessor::Accessor;
+pub use self::meshopt::{decode_meshopt, decoded_length};
+pub use accessor::{Accessor, MAX_UNSTORED};
 pub use budget::Budget;
 pub use bytes::Bytes;
 pub use draco::DracoMesh;

@@ -1,7 +1,9 @@
 //! Follows the URIs of buffers and images, and decides which files a model may read.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -39,14 +41,23 @@ impl Purpose {
 pub struct Folder {
     /// With symbolic links resolved.
     path: PathBuf,
+    /// As the caller named it.
+    named: PathBuf,
     allow_outside: bool,
+    opened: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Folder {
     pub fn of(model: &Path, allow_outside: bool) -> Result<Self> {
+        let named = model.parent().unwrap_or(model).to_owned();
         let model = std::path::absolute(model).map_err(Error::new)?;
         let path = model.parent().unwrap_or(&model).canonicalize().map_err(Error::new)?;
-        Ok(Self { path, allow_outside })
+        Ok(Self { path, named, allow_outside, opened: Mutex::default() })
+    }
+
+    /// The files that URIs have led to, with symbolic links as they are.
+    pub fn opened(&self) -> Vec<PathBuf> {
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     /// The URI itself, unless it holds the data and so is no use in a message.
@@ -73,6 +84,7 @@ impl Folder {
             "outside the model's folder, and in hidden files, only relative URIs to images and .bin files are \
              followed; pass --allow-outside-files if you trust the model"
         );
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner).insert(self.named.join(named));
         Ok(found)
     }
 

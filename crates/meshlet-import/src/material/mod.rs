@@ -3,9 +3,10 @@
 mod factors;
 mod textures;
 
+use glam::Vec2;
 use meshlet_format::material::{Material, Slot, TextureUse};
 use meshlet_format::source::SourceMesh;
-use meshlet_format::texture::Image;
+use meshlet_format::texture::ImageInfo;
 
 use crate::Options;
 use crate::document::Document;
@@ -24,12 +25,14 @@ pub struct Needs {
     pub normal_map: Option<TextureUse>,
 }
 
-/// The converted materials. Their textures index [`Requests`] until [`Materials::finish`].
+/// The converted materials. Their textures index [`Requests`] until [`Materials::set_images`].
 pub struct Materials {
     /// `None` is glTF's default material.
     kept: Kept<Option<Id>>,
     materials: Vec<Material>,
     needs: Vec<Needs>,
+    /// The width and height of each image that was read.
+    image_sizes: Vec<Vec2>,
 }
 
 impl Materials {
@@ -41,7 +44,7 @@ impl Materials {
         used.sort_unstable_by_key(|id| id.map_or(u64::MAX, |id| id.0.into()));
         used.dedup();
 
-        let mut all = Self { kept: Kept::default(), materials: Vec::new(), needs: Vec::new() };
+        let mut all = Self { kept: Kept::default(), materials: Vec::new(), needs: Vec::new(), image_sizes: Vec::new() };
         let mut requests = Requests::default();
         for id in used {
             let (mut material, mut needs) = (Material::default(), Needs::default());
@@ -66,11 +69,21 @@ impl Materials {
         (number, &self.needs[number as usize])
     }
 
-    /// Drops the textures whose image is missing, and fits the meshes to the textures that are left.
-    pub fn finish(mut self, images: Vec<Option<Image>>, meshes: &mut [SourceMesh]) -> (Vec<Material>, Vec<Image>) {
-        let mut next = 0..;
-        let numbers: Vec<_> = images.iter().map(|image| image.as_ref().and_then(|_| next.next())).collect();
-        let images: Vec<Image> = images.into_iter().flatten().collect();
+    pub fn all(&self) -> &[Material] {
+        &self.materials
+    }
+
+    pub fn into_all(self) -> Vec<Material> {
+        self.materials
+    }
+
+    /// Takes the image for each request, and drops the textures whose image is missing.
+    pub fn set_images<'a>(&mut self, images: impl IntoIterator<Item = Option<&'a ImageInfo>>) {
+        let mut add = |info: &ImageInfo| {
+            self.image_sizes.push(Vec2::new(info.width as f32, info.height as f32));
+            self.image_sizes.len() as u32 - 1
+        };
+        let numbers: Vec<_> = images.into_iter().map(|image| image.map(&mut add)).collect();
         for material in &mut self.materials {
             let renumber =
                 |&texture: &TextureUse| Some(TextureUse { image: numbers[texture.image as usize]?, ..texture });
@@ -82,32 +95,29 @@ impl Materials {
                 material.emissive = glam::Vec3::ZERO;
             }
         }
-        meshes.iter_mut().for_each(|mesh| fit(mesh, &self.materials, &images));
-        (self.materials, images)
+    }
+
+    /// Sets how finely a mesh's texture coordinates matter, and drops the attributes that no texture needs.
+    pub fn fit(&self, mesh: &mut SourceMesh) {
+        let textures = mesh.parts.iter().flat_map(|part| &self.materials[part.material as usize].textures);
+        for texture in textures.clone() {
+            let size = self.image_sizes[texture.image as usize];
+            let axes = [texture.transform.matrix2.x_axis, texture.transform.matrix2.y_axis];
+            let texels = &mut mesh.uv_texels[texture.uv_set as usize];
+            *texels = axes.iter().fold(*texels, |most, &axis| most.max((axis * size).length())).min(f32::MAX);
+        }
+        for (set, uvs) in (0..).zip(&mut mesh.uvs) {
+            if !textures.clone().any(|texture| texture.uv_set == set) {
+                *uvs = Vec::new();
+            }
+        }
+        if !textures.clone().any(is_normal_map) {
+            mesh.tangents = Vec::new();
+            mesh.targets.iter_mut().for_each(|target| target.tangents = Vec::new());
+        }
     }
 }
 
 fn is_normal_map(texture: &TextureUse) -> bool {
     matches!(texture.slot, Slot::Normal | Slot::ClearcoatNormal)
-}
-
-/// Sets how finely a mesh's texture coordinates matter, and drops the attributes that no texture needs.
-fn fit(mesh: &mut SourceMesh, materials: &[Material], images: &[Image]) {
-    let textures = mesh.parts.iter().flat_map(|part| &materials[part.material as usize].textures);
-    for texture in textures.clone() {
-        let info = &images[texture.image as usize].info;
-        let size = glam::Vec2::new(info.width as f32, info.height as f32);
-        let axes = [texture.transform.matrix2.x_axis, texture.transform.matrix2.y_axis];
-        let texels = &mut mesh.uv_texels[texture.uv_set as usize];
-        *texels = axes.iter().fold(*texels, |most, &axis| most.max((axis * size).length())).min(f32::MAX);
-    }
-    for (set, uvs) in (0..).zip(&mut mesh.uvs) {
-        if !textures.clone().any(|texture| texture.uv_set == set) {
-            *uvs = Vec::new();
-        }
-    }
-    if !textures.clone().any(is_normal_map) {
-        mesh.tangents = Vec::new();
-        mesh.targets.iter_mut().for_each(|target| target.tangents = Vec::new());
-    }
 }

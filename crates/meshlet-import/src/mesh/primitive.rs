@@ -1,6 +1,8 @@
 //! Reads one primitive: the vertices that its triangles name, with the attributes that its material needs.
 
-use meshlet_format::source::{MorphTarget, Part, SourceMesh};
+use std::ops::Range;
+
+use meshlet_format::source::{Detail, MorphTarget, Part, SourceMesh};
 
 use super::{influences, normals, tangents, topology};
 use crate::data::{Accessor, DracoMesh, Selection};
@@ -9,12 +11,14 @@ use crate::error::{Result, Within, ensure};
 use crate::material::Materials;
 use crate::schema::{Attributes, Primitive};
 
-/// The primitive as a mesh of one part, or of none if it has no triangles.
+/// Some of the primitive's triangles as a mesh of one part, or of none if there are none.
 pub fn read(
     document: &Document,
     primitive: &Primitive,
     materials: &Materials,
     joint_count: Option<usize>,
+    triangles: Range<usize>,
+    detail: Detail,
 ) -> Result<SourceMesh> {
     let compressed = primitive.extensions.draco.as_ref();
     let draco = compressed.map(|draco| DracoMesh::decode(document, draco.buffer_view)).transpose()?;
@@ -22,19 +26,24 @@ pub fn read(
     let positions = vertices.open("POSITION").within(|| "POSITION")?.expect("a surface has positions");
     vertices.count = positions.sound_count().within(|| "POSITION")?;
 
-    let mut indices = topology::triangles(document, primitive, vertices.draco.as_ref(), vertices.count)?;
+    let mut indices = topology::triangles(document, primitive, vertices.draco.as_ref(), vertices.count, triangles)?;
     if indices.is_empty() {
         return Ok(SourceMesh::default());
     }
     vertices.used = Selection::compact(&mut indices);
     let positions = positions.read_finite(&vertices.used).within(|| "POSITION")?;
-    let mut mesh = SourceMesh { indices, positions, ..SourceMesh::default() };
+    let (material, needs) = materials.needs(primitive.material);
+    let parts = vec![Part { triangle_count: indices.len() / 3, material, flat: true }];
+    let mut mesh = SourceMesh { indices, parts, positions, ..SourceMesh::default() };
+    if detail == Detail::Shape {
+        return Ok(mesh);
+    }
 
     mesh.normals = vertices.read("NORMAL", |accessor, used| accessor.read(used, normals::normalize))?;
     normals::mend(&mut mesh, &document.warnings);
     let flat = mesh.normals.is_empty();
+    mesh.parts[0].flat = flat;
 
-    let (material, needs) = materials.needs(primitive.material);
     for (uvs, set) in mesh.uvs.iter_mut().zip(&needs.uv_sets) {
         *uvs = vertices.read_uvs(&format!("TEXCOORD_{set}"))?;
     }
@@ -53,7 +62,6 @@ pub fn read(
     if let Some(normal_map) = normal_map {
         tangents::complete(&mut mesh, &normal_map, &document.budget)?;
     }
-    mesh.parts = vec![Part { triangle_count: mesh.indices.len() / 3, material, flat }];
     Ok(mesh)
 }
 

@@ -1,8 +1,10 @@
 //! Turns a primitive's indices, strips and fans into a list of triangles.
 
+use std::ops::Range;
+
 use crate::data::{Accessor, DracoMesh, Selection};
 use crate::document::Document;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, ensure};
 use crate::schema::{Id, Primitive};
 
 const TRIANGLES: Id = Id(4);
@@ -14,44 +16,48 @@ pub fn is_surface(primitive: &Primitive) -> bool {
     primitive.mode.unwrap_or(TRIANGLES).0 >= TRIANGLES.0 && primitive.attributes.get("POSITION").is_some()
 }
 
-/// Three indices for each triangle, all below `vertex_count`.
+/// The triangles that this many indices make.
+pub fn triangle_count(primitive: &Primitive, indices: usize) -> usize {
+    if primitive.mode.unwrap_or(TRIANGLES) == TRIANGLES { indices / 3 } else { indices.saturating_sub(2) }
+}
+
+/// Three indices, all below `vertex_count`, for each triangle in the range. Draco gives all its triangles.
 pub fn triangles(
     document: &Document,
     primitive: &Primitive,
     draco: Option<&DracoMesh>,
     vertex_count: usize,
+    range: Range<usize>,
 ) -> Result<Vec<u32>> {
     if let Some(draco) = draco {
         // Draco decodes to a list even when the mode says strip.
         let indices = draco.indices();
         return check(&indices, vertex_count).map(|()| indices);
     }
-    let mut indices = match primitive.indices {
-        Some(id) => {
-            let accessor = Accessor::open(document, id)?;
-            let all = Selection::Run(0..accessor.sound_count()?);
-            accessor.read::<u32, 1>(&all, |indices| check(indices.as_flattened(), vertex_count))?.into_flattened()
-        }
-        None => {
-            document.budget.spend::<u32>(vertex_count)?;
-            (0..vertex_count as u32).collect()
-        }
+    let accessor = primitive.indices.map(|id| Accessor::open(document, id)).transpose()?;
+    let count = accessor.as_ref().map_or(Ok(vertex_count), Accessor::sound_count)?;
+    let read = |run: Range<usize>| match &accessor {
+        Some(accessor) => accessor
+            .read::<u32, 1>(&Selection::Run(run), |indices| check(indices.as_flattened(), vertex_count))
+            .map(Vec::into_flattened),
+        None => document.budget.spend::<u32>(run.len()).map(|()| (run.start as u32..run.end as u32).collect()),
     };
-    let corners: fn(usize) -> [usize; 3] = match primitive.mode.unwrap_or(TRIANGLES) {
-        TRIANGLES => {
-            if indices.len() % 3 != 0 {
-                document.warnings.add("vertices left over after a primitive's last whole triangle were ignored");
-                indices.truncate(indices.len() / 3 * 3);
-            }
-            return Ok(indices);
+    let [start, end] = [range.start, range.end].map(|at| at.min(triangle_count(primitive, count)));
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
+    if mode == TRIANGLES {
+        if count % 3 != 0 {
+            document.warnings.add("vertices left over after a primitive's last whole triangle were ignored");
         }
-        STRIP => |at| [at, at + 1 + at % 2, at + 2 - at % 2],
-        FAN => |at| [at + 1, at + 2, 0],
-        mode => bail!("mode {mode} is not one of glTF's"),
+        return read(3 * start..3 * end);
+    }
+    ensure!(mode == STRIP || mode == FAN, "mode {mode} is not one of glTF's");
+    document.budget.spend::<[u32; 3]>(end - start)?;
+    let (hub, indices) = (read(0..count.min(1))?, read(start..count.min(end + 2))?);
+    let corners = |(number, run): (usize, &[u32])| match mode {
+        STRIP => [run[0], run[1 + number % 2], run[2 - number % 2]],
+        _ => [run[1], run[2], hub[0]],
     };
-    let count = indices.len().saturating_sub(2);
-    document.budget.spend::<[u32; 3]>(count)?;
-    Ok((0..count).map(|at| corners(at).map(|corner| indices[corner])).collect::<Vec<_>>().into_flattened())
+    Ok((start..end).zip(indices.windows(3)).map(corners).collect::<Vec<_>>().into_flattened())
 }
 
 fn check(indices: &[u32], vertex_count: usize) -> Result<()> {

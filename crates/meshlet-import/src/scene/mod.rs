@@ -55,21 +55,40 @@ fn report_skipped(document: &Document, hierarchy: &Hierarchy) -> Result<()> {
     Ok(())
 }
 
-/// Removes the meshes that turned out to have no triangles, and what refers to them or to joints that went with them.
-pub fn drop_empty_meshes(scene: &mut Scene, meshes: &mut Vec<SourceMesh>) {
-    scene.deformations.retain_mut(|deformation| {
-        let Some(mesh) = scene.nodes[deformation.node as usize].mesh else { return false };
-        let mesh = &meshes[mesh as usize];
-        deformation.skin.take_if(|_| mesh.influences.is_empty());
-        deformation.skin.is_some() || !mesh.targets.is_empty()
-    });
+/// What the scene needs to know of a mesh that has triangles.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    has_joints: bool,
+    has_targets: bool,
+}
 
-    let mut next = 0..;
-    let numbers: Vec<_> = meshes.iter().map(|mesh| if mesh.parts.is_empty() { None } else { next.next() }).collect();
-    meshes.retain(|mesh| !mesh.parts.is_empty());
-    if meshes.len() == numbers.len() {
+impl Outline {
+    pub fn of(mesh: &SourceMesh) -> Self {
+        Self { has_joints: !mesh.influences.is_empty(), has_targets: !mesh.targets.is_empty() }
+    }
+}
+
+/// About the memory of the parts of a scene that can outgrow its JSON: instances and keyframes.
+pub fn bytes(scene: &Scene) -> u64 {
+    let channels = scene.animations.iter().flat_map(|animation| &animation.channels);
+    let keys: usize = channels.map(|channel| size_of_val(&channel.times[..]) + size_of_val(&channel.values[..])).sum();
+    // Writing a table holds it twice.
+    2 * (size_of_val(&scene.nodes[..]) + keys) as u64
+}
+
+/// Renumbers the meshes without those that have no outline, and removes what refers to these or to their joints.
+pub fn drop_empty_meshes(scene: &mut Scene, outlines: &[Option<Outline>]) {
+    scene.deformations.retain_mut(|deformation| {
+        let mesh = scene.nodes[deformation.node as usize].mesh;
+        let Some(outline) = mesh.and_then(|mesh| outlines[mesh as usize]) else { return false };
+        deformation.skin.take_if(|_| !outline.has_joints);
+        deformation.skin.is_some() || outline.has_targets
+    });
+    if outlines.iter().all(Option::is_some) {
         return;
     }
+    let mut next = 0..;
+    let numbers: Vec<_> = outlines.iter().map(|outline| outline.and_then(|_| next.next())).collect();
     for node in &mut scene.nodes {
         node.mesh = node.mesh.and_then(|mesh| numbers[mesh as usize]);
     }

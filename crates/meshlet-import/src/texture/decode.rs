@@ -20,23 +20,22 @@ const MAX_TEXELS_PER_BYTE: u64 = 16384;
 /// JPEG spends at least a bit on each 8x8 block. Its decoder would make up whatever the file lacks.
 const MAX_JPEG_TEXELS_PER_BYTE: u64 = 512;
 
-/// The width and height, checked against the limits. Decodes no texels.
-pub fn size(file: &[u8]) -> Result<[u32; 2]> {
+/// The width and height, checked against the limits, from the start of a file of this length. Decodes no texels.
+pub fn size(file: &[u8], length: u64) -> Result<[u32; 2]> {
     let [width, height] = if ktx2::is_ktx2(file) { ktx2::size(file)? } else { decoder(file)?.dimensions().into() };
     let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
     ensure!(fits, "it is {width}x{height}, but a side may be from 1 to {MAX_SIDE}");
     let density = if is_jpeg(file) { MAX_JPEG_TEXELS_PER_BYTE } else { MAX_TEXELS_PER_BYTE };
     ensure!(
-        u64::from(width) * u64::from(height) <= PLAUSIBLE_TEXELS.max(file.len() as u64 * density),
-        "it claims to be {width}x{height} in only {} bytes",
-        file.len()
+        u64::from(width) * u64::from(height) <= PLAUSIBLE_TEXELS.max(length.saturating_mul(density)),
+        "it claims to be {width}x{height} in only {length} bytes"
     );
     Ok([width, height])
 }
 
 /// The largest level. As glTF demands, colour profiles and orientation tags are ignored.
 pub fn decode(file: &[u8]) -> Result<Level> {
-    let [width, height] = size(file)?.map(|side| side as usize);
+    let [width, height] = size(file, file.len() as u64)?.map(|side| side as usize);
     let bytes = if ktx2::is_ktx2(file) {
         ktx2::decode(file)?
     } else {
