@@ -20,7 +20,7 @@ const GPU_PACKAGES: [&str; 3] = ["meshlet-gpu", "meshlet-render", "meshview"];
 pub fn run(arguments: &[OsString]) -> Result<()> {
     let device = device::choose()?;
     let layer = if device.has_validation_layer { None } else { optional(setup::validation_layer())? };
-    let tools = [layer, optional(setup::spirv_val())?, optional(setup::virtual_display())?];
+    let tools = [layer, optional(setup::spirv_val())?, optional(setup::ninja())?, optional(setup::virtual_display())?];
     let tools = tools.into_iter().flatten().fold(Environment::default(), Environment::and);
     let first = device.environment.and(tools.clone());
 

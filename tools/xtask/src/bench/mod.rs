@@ -19,10 +19,10 @@ use crate::{device, paths, process};
 /// What to measure.
 #[derive(Args)]
 pub struct Options {
-    /// Which scenes [default: all]
+    /// Which scenes [default: all but huge and scan]
     #[arg(value_name = "SCENE")]
     scenes: Vec<Kind>,
-    /// Multiplies the counts of instances and of the terrain's triangles [default: 1, or 0.01 without a GPU]
+    /// Multiplies the counts of instances and of the triangles and texels of land [default: 1, or 0.01 without a GPU]
     #[arg(long, value_name = "S", value_parser = parse_scale)]
     scale: Option<f64>,
     /// Decides the shapes and where they stand
@@ -37,6 +37,12 @@ pub struct Options {
     /// Use the first primitives of these files as the statues, except in the textured scene
     #[arg(long, num_args = 2, value_names = ["A.glb", "B.glb"], action = clap::ArgAction::Set)]
     meshes: Vec<PathBuf>,
+    /// The memory that meshletize may use, such as 8G [default: meshletize's own]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<String>,
+    /// Convert the scenes and draw nothing. The default scale is then 1
+    #[arg(long)]
+    build_only: bool,
     /// Use the meshletize and meshview in this folder and build nothing, so that cargo is not needed
     #[arg(long, value_name = "DIR")]
     bin: Option<PathBuf>,
@@ -49,21 +55,25 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let bin = match &options.bin {
         Some(folder) => folder.clone(),
+        None if options.build_only => process::build(&["meshletize"]).and_then(|()| paths::release())?,
         None => process::build(&["meshletize", "meshview"]).and_then(|()| paths::release())?,
     };
     let out = options.out.clone().unwrap_or(paths::target()?.join("bench"));
     paths::make(&out)?;
-    let device = device::choose()?;
-    let (scale, frames) = if device.kind == device::Kind::Gpu { (1.0, 200) } else { (0.01, 3) };
+    let device = (!options.build_only).then(device::choose).transpose()?;
+    let is_slow = device.as_ref().is_some_and(|device| device.kind != device::Kind::Gpu);
+    let (scale, frames) = if is_slow { (0.01, 3) } else { (1.0, 200) };
     let (scale, frames) = (options.scale.unwrap_or(scale), options.frames.unwrap_or(frames));
     let recipe = Recipe::new(options.seed, scale, &options.meshes)?;
     let program = paths::program_in(&bin, "meshview");
-    let mut bench = Bench::new(Viewer { program, environment: device.environment, size: options.size.clone(), frames });
+    let environment = device.map(|device| device.environment).unwrap_or_default();
+    let mut bench = Bench::new(Viewer { program, environment, size: options.size.clone(), frames });
 
-    for &kind in if options.scenes.is_empty() { Kind::value_variants() } else { &options.scenes } {
+    let usual = Vec::from_iter(Kind::value_variants().iter().copied().filter(|kind| !kind.is_large()));
+    for &kind in if options.scenes.is_empty() { &usual } else { &options.scenes } {
         let scene = out.join(kind.name()).with_extension("mlet");
-        let prepared = bench.prepare(&recipe, kind, &bin, &scene);
-        if bench.note(&kind.name(), prepared).is_some() {
+        let prepared = bench.prepare(&recipe, kind, &bin, &scene, options.memory.as_deref());
+        if bench.note(&kind.name(), prepared).is_some() && !options.build_only {
             bench.time_modes(kind, &scene);
         }
     }
@@ -95,14 +105,12 @@ impl Bench {
     }
 
     /// Makes a scene and converts it to `output`.
-    fn prepare(&mut self, recipe: &Recipe, kind: Kind, bin: &Path, output: &Path) -> Result<()> {
-        let source = output.with_extension("glb");
+    fn prepare(&mut self, recipe: &Recipe, kind: Kind, bin: &Path, output: &Path, memory: Option<&str>) -> Result<()> {
+        let source = output.with_extension(if kind.is_large() { "gltf" } else { "glb" });
         eprintln!("xtask: making and converting {}", source.display());
-        let scene = recipe.make(kind)?;
-        scene.write_glb(&source)?;
-        let counts = [kind.name(), table::count(scene.instance_count()), table::count(scene.triangle_count())];
-        drop(scene);
-        self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, output)?));
+        let counts = recipe.write(kind, &source)?;
+        let counts = [kind.name(), table::count(counts.instances), table::count(counts.triangles)];
+        self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, output, memory)?));
         Ok(())
     }
 

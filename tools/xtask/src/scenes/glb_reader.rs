@@ -77,7 +77,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("block.glb");
         let recipe = Recipe { seed: 1, scale: 1.0, statues: [shapes::block(), shapes::block()] };
-        recipe.make(Kind::Single).unwrap().write_glb(&path).unwrap();
+        recipe.write(Kind::Single, &path).unwrap();
         let mesh = statue(&path).unwrap();
         assert_eq!((mesh.positions, mesh.triangles), (shapes::block().positions, shapes::block().triangles));
 

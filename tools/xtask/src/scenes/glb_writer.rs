@@ -25,20 +25,18 @@ impl Scene {
         let mut parts = Parts::default();
         let mut materials: Vec<_> = self.textures.iter().map(|textures| parts.material(textures)).collect();
         if materials.is_empty() {
-            let grey = json!({"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0, "roughnessFactor": 0.6});
-            materials.push(json!({"pbrMetallicRoughness": grey}));
+            materials.push(grey());
         }
         let meshes = self.meshes.iter().enumerate().map(|(index, mesh)| parts.mesh(mesh, index % materials.len()));
         let meshes: Vec<_> = meshes.collect();
 
-        let lens = json!({"yfov": 60f32.to_radians(), "znear": 0.1, "zfar": 5000});
-        let camera = Node::Camera { camera: 0, matrix: self.world_from_camera() };
+        let camera = Node::Camera { camera: 0, matrix: world_from_camera(self.eye, self.target) };
         let nodes: Vec<_> = self.instances.iter().map(Node::Instance).chain([camera]).collect();
         let rest = json!({
             "asset": {"version": "2.0", "generator": "cargo xtask bench"},
             "scene": 0,
             "scenes": [{"nodes": Vec::from_iter(0..nodes.len())}],
-            "cameras": [{"type": "perspective", "perspective": lens}],
+            "cameras": [lens()],
             "meshes": meshes,
             "materials": materials,
             "buffers": [{"byteLength": parts.binary.len()}],
@@ -46,12 +44,23 @@ impl Scene {
         let text = serde_json::to_vec(&Document { rest, parts: &parts, nodes })?;
         write_chunks(path, text, &parts.binary).with_context(|| format!("can't write {}", path.display()))
     }
+}
 
-    fn world_from_camera(&self) -> Mat4 {
-        let back = (self.eye - self.target).normalize();
-        let right = Vec3::Y.cross(back).normalize();
-        Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), self.eye.extend(1.0))
-    }
+/// The material of a mesh without textures.
+pub fn grey() -> Value {
+    json!({"pbrMetallicRoughness": {"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0, "roughnessFactor": 0.6}})
+}
+
+/// The camera of every scene.
+pub fn lens() -> Value {
+    json!({"type": "perspective", "perspective": {"yfov": 60f32.to_radians(), "znear": 0.1, "zfar": 5000}})
+}
+
+/// The matrix of a camera's node.
+pub fn world_from_camera(eye: Vec3, target: Vec3) -> Mat4 {
+    let back = (eye - target).normalize();
+    let right = Vec3::Y.cross(back).normalize();
+    Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
 }
 
 /// Nodes stay out of the tree of JSON values, where a million of them would take gigabytes.

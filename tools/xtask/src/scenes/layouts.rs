@@ -54,10 +54,15 @@ pub fn cloud(recipe: &Recipe) -> Scene {
 
 /// Hills 100 units across, rough down to single triangles, seen from above the near edge.
 pub fn terrain(recipe: &Recipe) -> Scene {
-    let land = shapes::land(100.0, side(2829, recipe), None, |point| 4.8 * fractal(recipe.seed, point / 16.0, 9));
+    let land = shapes::land(100.0, side(2829, recipe), None, |point| hills(recipe, point));
     let foreground = land.positions.iter().filter(|point| point.x.abs() < 10.0 && point.z > 20.0);
     let height = foreground.map(|point| point.y).reduce(f32::max).unwrap_or(10.0) + 2.0;
     alone(land, vec3(0.0, height, 42.0), vec3(0.0, height - 14.0, 0.0))
+}
+
+/// The terrain's height at a point of the plane.
+pub fn hills(recipe: &Recipe, point: Vec3) -> f32 {
+    4.8 * fractal(recipe.seed, point / 16.0, 9)
 }
 
 /// Statues of veined stone on a floor of the same, so that most pixels read three textures.
@@ -93,7 +98,7 @@ fn alone(mesh: Mesh, eye: Vec3, target: Vec3) -> Scene {
 }
 
 /// The side of a square whose area follows the recipe's scale.
-fn side(at_full_scale: u32, recipe: &Recipe) -> u32 {
+pub fn side(at_full_scale: u32, recipe: &Recipe) -> u32 {
     (f64::from(at_full_scale) * recipe.scale.sqrt()).round().max(1.0) as u32
 }
 

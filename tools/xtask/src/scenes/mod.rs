@@ -1,14 +1,16 @@
-//! The benchmark scenes, made from a seed and written as plain GLB files that any renderer can load.
+//! The benchmark scenes, made from a seed and written as plain glTF files that any renderer can load.
 
 mod glb_reader;
 mod glb_writer;
+mod large;
 mod layouts;
 mod mesh;
 mod random;
 mod shapes;
+mod sheet;
 mod textures;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -33,9 +35,18 @@ pub enum Kind {
     Terrain,
     /// 10,000 statues with colour, normal and roughness maps: shading and anti-aliasing
     Textured,
+    /// One mesh of 500 million triangles in 12 GB, only when named: building and streaming in bounded memory
+    Huge,
+    /// 64 million triangles without normals and eight 16K textures in 3 GB, only when named: the same for textures
+    Scan,
 }
 
 impl Kind {
+    /// Whether it is too large to make unless it is asked for, and for a GLB file.
+    pub fn is_large(self) -> bool {
+        matches!(self, Self::Huge | Self::Scan)
+    }
+
     /// Its name on the command line and in file names.
     pub fn name(self) -> String {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
@@ -45,7 +56,7 @@ impl Kind {
 /// What the scenes of one run share.
 pub struct Recipe {
     seed: u64,
-    /// Multiplies the counts of instances and of the terrain's triangles.
+    /// Multiplies the counts of instances and of the triangles and texels of land.
     scale: f64,
     statues: [Mesh; 2],
 }
@@ -61,17 +72,28 @@ impl Recipe {
         Ok(Self { seed, scale, statues })
     }
 
-    /// Lays out a scene.
-    pub fn make(&self, kind: Kind) -> Result<Scene> {
-        Ok(match kind {
+    /// Writes a scene to a `.glb` file or, if it is large, to a `.gltf` file with others beside it.
+    pub fn write(&self, kind: Kind, path: &Path) -> Result<Counts> {
+        let scene = match kind {
+            Kind::Huge => return large::huge(self, path),
+            Kind::Scan => return large::scan(self, path),
             Kind::Single => layouts::single(self),
             Kind::Crowd => layouts::crowd(self),
             Kind::City => layouts::city(self),
             Kind::Cloud => layouts::cloud(self),
             Kind::Terrain => layouts::terrain(self),
             Kind::Textured => layouts::textured(self)?,
-        })
+        };
+        scene.write_glb(path)?;
+        Ok(Counts { instances: scene.instance_count(), triangles: scene.triangle_count() })
     }
+}
+
+/// The size of a scene that was written.
+pub struct Counts {
+    pub instances: u64,
+    /// Of all instances together.
+    pub triangles: u64,
 }
 
 /// Instances of meshes, and a camera.

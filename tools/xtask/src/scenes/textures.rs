@@ -1,9 +1,12 @@
-//! Generated textures of veined, weathered stone.
+//! Generated textures of veined, weathered stone, and of open ground.
 
 use std::f32::consts::TAU;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
 
 use anyhow::Result;
-use glam::{Vec2, Vec3, vec3};
+use glam::{UVec2, Vec2, Vec3, vec3};
 
 use super::random::fractal;
 
@@ -38,15 +41,54 @@ impl Textures {
     }
 }
 
+/// Writes one tile of an endless aerial picture, `size` texels square, row by row.
+pub fn write_ground(path: &Path, seed: u64, tile: UVec2, size: u32) -> Result<()> {
+    /// Noise is too slow for every texel. Patches are blended from this many samples a side, and grain repeats.
+    const SAMPLES: usize = 512;
+    const COLORS: [Vec3; 2] = [vec3(0.3, 0.42, 0.2), vec3(0.62, 0.52, 0.4)];
+    let sample = |x: usize, y: usize| vec3(x as f32, y as f32, 0.0);
+    let patch = |x, y| fractal(seed, (tile.as_vec2().extend(0.0) + sample(x, y) / SAMPLES as f32) * 12.0, 5);
+    let color = |x, y| COLORS[0].lerp(COLORS[1], (0.5 + patch(x, y)).clamp(0.0, 1.0)) * 255.0;
+    let patches = Vec::from_iter((0..=SAMPLES).map(|y| Vec::from_iter((0..=SAMPLES).map(|x| color(x, y)))));
+    let speck = |texel: usize| 14.0 * fractal(!seed, sample(texel % SAMPLES, texel / SAMPLES) / 24.0, 3);
+    let grain = Vec::from_iter((0..SAMPLES * SAMPLES).map(speck));
+    let between = |texel: usize| {
+        let at = texel as f32 * (SAMPLES as f32 / size as f32);
+        (at as usize, at - (at as usize) as f32)
+    };
+    let columns = Vec::from_iter((0..size as usize).map(between));
+    let mut file = BufWriter::new(File::create(path)?);
+    write_png(&mut file, size as usize, |y, row| {
+        let (above, share) = between(y);
+        let line = Vec::from_iter(patches[above].iter().zip(&patches[above + 1]).map(|(a, b)| a.lerp(*b, share)));
+        let grain = grain[y % SAMPLES * SAMPLES..][..SAMPLES].iter().cycle();
+        for ((texel, &(left, share)), speck) in row.iter_mut().zip(&columns).zip(grain) {
+            *texel = (line[left].lerp(line[left + 1], share) + speck).as_u8vec3().to_array();
+        }
+    })?;
+    Ok(file.flush()?)
+}
+
 fn png(size: usize, color: impl Fn(usize) -> Vec3) -> Result<Vec<u8>> {
-    let texels = (0..size * size).flat_map(|texel| color(texel).to_array());
-    let bytes: Vec<_> = texels.map(|value| (value * 255.0).round() as u8).collect();
     let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, size as u32, size as u32);
+    write_png(&mut file, size, |y, row| {
+        for (texel, index) in row.iter_mut().zip(y * size..) {
+            *texel = (color(index) * 255.0).round().as_u8vec3().to_array();
+        }
+    })?;
+    Ok(file)
+}
+
+fn write_png(file: impl Write, size: usize, fill_row: impl Fn(usize, &mut [[u8; 3]])) -> Result<()> {
+    let mut encoder = png::Encoder::new(file, size as u32, size as u32);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&bytes)?;
-    writer.finish()?;
-    Ok(file)
+    let (mut rows, mut row) = (writer.stream_writer_with_size(1 << 20)?, vec![[0; 3]; size]);
+    for y in 0..size {
+        fill_row(y, &mut row);
+        rows.write_all(row.as_flattened())?;
+    }
+    rows.finish()?;
+    Ok(writer.finish()?)
 }

@@ -84,6 +84,16 @@ const SPIRV_TOOLS: Tool = Tool {
     advice: "Install SPIRV-Tools, so that spirv-val is on PATH.",
 };
 
+const NINJA: Tool = Tool {
+    name: "ninja",
+    sources: &[
+        Source::Apt(Request { packages: &["ninja-build"], at_least: "1.10", dependencies: true }),
+        Source::Conda("ninja"),
+    ],
+    finish: |folder| expect(folder, "ninja"),
+    advice: "Install Ninja, so that ninja is on PATH.",
+};
+
 /// Makes a software driver the only one that programs see.
 pub fn software(driver: Driver) -> Result<Environment> {
     if !LINUX {
@@ -119,10 +129,19 @@ pub fn validation_layer() -> Result<Environment> {
 
 /// Puts `spirv-val` on `PATH`, unless it is there.
 pub fn spirv_val() -> Result<Environment> {
-    if !LINUX || paths::is_on_path("spirv-val") {
+    program("spirv-val", &SPIRV_TOOLS)
+}
+
+/// Puts `ninja` on `PATH`, unless it is there.
+pub fn ninja() -> Result<Environment> {
+    program("ninja", &NINJA)
+}
+
+fn program(name: &str, tool: &Tool) -> Result<Environment> {
+    if !LINUX || paths::is_on_path(name) {
         return Ok(Environment::default());
     }
-    Ok(store::programs(&SPIRV_TOOLS.folder()?))
+    Ok(store::programs(&tool.folder()?))
 }
 
 /// Puts `Xvfb` and `xdotool` on `PATH`, with the libraries that a window needs, unless the system has them all.
