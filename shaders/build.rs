@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
-use glslang::{Compiler, CompilerOptions, Shader, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion};
+use glslang::{
+    Compiler, CompilerOptions, Shader, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion,
+};
 
 #[allow(dead_code, unused_imports)]
 #[path = "src/layout/mod.rs"]
@@ -14,6 +16,8 @@ mod layout;
 /// Each shader's name, file and defines. A define is used only where a module must not even name a feature;
 /// every other choice is a specialization constant.
 const SHADERS: &[(&str, &str, &[&str])] = &[
+    ("Moves", "moves.comp", &[]),
+    ("Refit", "refit.comp", &[]),
     ("Clear", "clear.comp", &[]),
     ("ClearShadows", "clear_shadows.comp", &[]),
     ("Cells", "cells.comp", &[]),
@@ -41,6 +45,10 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("BinLights", "bin_lights.comp", &[]),
     ("Shade", "shade.comp", &[]),
     ("Antialias", "antialias.comp", &[]),
+    ("Spheres", "spheres.comp", &[]),
+    ("Pick", "pick.comp", &[]),
+    ("Screen", "screen.vert", &[]),
+    ("Host", "host.frag", &[]),
     ("Distances", "distances.comp", &[]),
 ];
 
@@ -53,7 +61,10 @@ impl IncludeHandler for Includes {
             _ => fs::read_to_string(format!("glsl/include/{name}")).ok()?,
         };
         let guard = name.replace('.', "_").to_uppercase();
-        Some(IncludeResult { name: name.into(), data: format!("#ifndef {guard}\n#define {guard}\n#line 1\n{text}\n#endif\n") })
+        Some(IncludeResult {
+            name: name.into(),
+            data: format!("#ifndef {guard}\n#define {guard}\n#line 1\n{text}\n#endif\n"),
+        })
     }
 }
 
@@ -84,7 +95,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut list = String::from("shaders! {\n");
     for (name, file, defines) in SHADERS {
-        let words = compile(file, defines).unwrap_or_else(|error| panic!("{file}: {}", error.to_string().replace("\\n", "\n")));
+        let words =
+            compile(file, defines).unwrap_or_else(|error| panic!("{file}: {}", error.to_string().replace("\\n", "\n")));
         fs::write(out.join(format!("{name}.spv")), bytemuck::cast_slice(&words))?;
         writeln!(list, "    {name}: \"`{file}` {}\",", defines.join(" "))?;
     }

@@ -9,6 +9,7 @@ void main() {
     for (uint index = gl_GlobalInvocationID.x; index < pairs; index += stride) {
         if (ATTACHMENTS == 0) QuadOutput(frame.visibility).at[index].words = uvec4(0);
         if (BLENDING != 0) PairOutput(frame.fragment_heads).at[index] = uvec2(NONE);
+        if (OVERDRAW != 0) PairOutput(frame.overdraw).at[index] = uvec2(0);
     }
     uint first = frame.pyramid_offsets[PYRAMID_GROUP_LEVEL + 1];
     for (uint index = first + gl_GlobalInvocationID.x; index < frame.pyramid_offsets[PYRAMID_LEVELS]; index += stride) {

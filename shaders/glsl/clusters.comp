@@ -11,15 +11,6 @@ bool is_replaced(uint slot, uint instance) {
         && WordArray(ROUND.overflows).at[instance] == frame.stamp;
 }
 
-bool suits_software(Placed placed) {
-    if (frame.software_edge >= HUGE) return true;
-    View view = placed.view;
-    vec4 sphere = posed_sphere(placed.instance, placed.cluster.sphere);
-    float distance = object_to_view(view, placed.instance, sphere.xyz).z - sphere.w * placed.instance.stretch;
-    float edge = placed.cluster.longest_edge * placed.instance.grid_stretch * view.focal;
-    return distance > view.near && edge < frame.software_edge * (view.orthographic != 0 ? 1.0 : distance);
-}
-
 void queue_in_bin(uint bin, bool tiny, bool wanted, uint slot) {
     uint queue = bin_queue(tiny ? QUEUE_TINY : QUEUE_BINS, bin);
     uint per_group = tiny ? TINY_PER_GROUP : 1;

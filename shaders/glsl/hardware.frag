@@ -14,6 +14,8 @@ layout(location = 0) flat in uint id;
 layout(location = 0) out uint visible_id;
 
 void main() {
+    if ((COVERAGE == MASKED || OVERDRAW != 0) && gl_HelperInvocation) return;
+    count_overdraw(ivec2(gl_FragCoord.xy));
     if (is_cut_out(id, ivec2(gl_FragCoord.xy))) discard;
     visible_id = id;
 }

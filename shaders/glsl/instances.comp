@@ -8,10 +8,10 @@ layout(local_size_x = CULL_GROUP) in;
 uvec2 instance_in_cell(uint item, uint lane) {
     bool queued = current.phase == LATE || ROUND.takes_all_cells == 0;
     uvec2 pair = queued ? PairArray(ROUND.cells).at[current.phase * ROUND.cell_capacity + item] : uvec2(item, 0);
-    Cell cell = CellArray(frame.scene.cells).at[pair.x];
-    uint fate = current.phase == LATE ? cell_fate(frame.camera, cell) : VISIBLE;
+    uint fate = current.phase == LATE ? cell_fate(frame.camera, CellArray(frame.scene.cells).at[pair.x]) : VISIBLE;
     count_fate(COUNT_CELLS, current.phase == LATE && lane == 0 ? fate : NONE);
-    return uvec2(fate == VISIBLE && lane < cell.count ? cell.first + lane : NONE, pair.y);
+    uint member = pair.x * CELL_SIZE + lane;
+    return uvec2(fate == VISIBLE && member < frame.scene.instance_count ? WordArray(frame.scene.members).at[member] : NONE, pair.y);
 }
 
 // Goes through the levels from the coarsest. A level of one group needs no tree, so a distant instance has
@@ -34,7 +34,7 @@ void descend(uint index, uint view_index, View view, Instance instance, Mesh mes
         if (!found) break;
         if (level.count == 1) {
             Node group = load_node(level.first);
-            fits = queue_group(node_meets_cut(view, instance, group), index, view_index, group) && fits;
+            fits = queue_group(node_meets_cut(view, instance, group) && want_group(view, instance, group), index, view_index, group) && fits;
         } else {
             uint layers = subgroupOr(1u << level.height);
             for (uint layer = 0; layer < TREE_LAYERS; layer++) {
@@ -55,6 +55,7 @@ void main() {
         if (pair.x == NONE) continue;
         View view = load_view(pair.y);
         Instance instance = load_instance(pair.x);
+        if (instance.stretch == 0.0) continue;
         Mesh mesh = load_mesh(instance.mesh);
         uint fate = instance_fate(view, pair.x, instance, mesh);
         count_fate(COUNT_INSTANCES, fate);

@@ -18,7 +18,7 @@ void main() {
         count_fate(COUNT_NODES, fate);
 
         bool fits = layer == 0
-            ? queue_group(fate == VISIBLE, run.instance, run.view, node)
+            ? queue_group(fate == VISIBLE && want_group(view, instance, node), run.instance, run.view, node)
             : queue_nodes(current.phase, layer - 1, run.instance, run.view, node.first, fate == VISIBLE ? child_count(node) : 0);
         if (current.phase == EARLY && tests_occlusion()) {
             fits = queue_nodes(LATE, layer, run.instance, run.view, index, uint(fate == HIDDEN)) && fits;

@@ -1,103 +1,74 @@
 // Shades each pixel once: its blended fragments from the nearest, then the opaque surface or the environment.
-#include "display.glsl"
+#include "debug_views.glsl"
+#include "layers.glsl"
 #include "lighting.glsl"
-#include "lod.glsl"
-#include "visibility.glsl"
+#include "picture.glsl"
+#include "user.glsl"
 
 layout(local_size_x = PIXEL_GROUP_WIDTH, local_size_y = PIXEL_GROUP_HEIGHT) in;
 
-vec3 random_color(uint seed) {
-    seed = (seed ^ seed >> 15) * 0x9e3779b1u;
-    seed = (seed ^ seed >> 13) * 0x9e3779b1u;
-    vec3 color = unpackUnorm4x8(seed).yzw;
-    return 0.05 + 0.9 * color * color;
-}
-
-// A mesh's source triangles are red, and each coarser level is further round the hues.
-vec3 level_color(Placed placed) {
-    Mesh mesh = load_mesh(placed.instance.mesh);
-    uint level = 0;
-    if (placed.cluster.finer_group != NONE) {
-        uint finer = placed.instance.first_group + placed.cluster.finer_group;
-        for (uint i = 0; i < mesh.level_count; i++) level += uint(LevelArray(frame.scene.levels).at[mesh.first_level + i].first_group <= finer);
-    }
-    return 0.45 + 0.4 * cos(2.0 * PI * (float(level) * 0.13 - vec3(0.0, 1.0, 2.0) / 3.0));
-}
-
-vec3 debug_color(Surface surface, Shading it, uint id) {
-    Placed placed = surface.placed;
-    // A slot changes from frame to frame; these do not.
-    uint cluster = floatBitsToUint(dot(placed.cluster.sphere, vec4(1.0, 3.0, 5.0, 7.0))) + placed.instance_index;
-    vec3 color = SHOW == SHOW_LOD ? level_color(placed) : random_color(cluster + (SHOW == SHOW_TRIANGLES ? (id % CLUSTER_SIZE) << 20 : 0));
-    return color * (0.35 + 0.65 * abs(dot(it.normal, it.to_eye)));
-}
-
-// What a fragment adds, and the share of what is behind it that remains.
-vec3 shade(uint id, ivec2 pixel, bool opaque, out vec3 transmittance) {
-    Surface surface = locate(id, pixel, true);
+// What a layer adds, and the share of what is behind it that remains.
+vec3 shade(Layer layer, ivec2 pixel, out vec3 transmittance) {
+    bool opaque = BLENDING == 0 || layer.fragment == NONE;
+    Surface surface = locate(layer.at.id, pixel, true);
     Shading it = evaluate_material(surface);
-    transmittance = vec3(0.0);
+    uint record = opaque ? pixel_index(pixel) : frame.size.x * frame.size.y + layer.fragment;
+    transmittance = vec3(USER_STAGE == USER_BEFORE);
+    if (USER_STAGE == USER_BEFORE) {
+        write_user_surface(record, surface, it);
+        return vec3(0.0);
+    }
+    if (USER_STAGE == USER_AFTER) read_user_surface(record, it);
+
     vec3 color = it.base_color;
     if (SHOW == SHOW_NORMAL) {
         color = it.normal * 0.5 + 0.5;
     } else if (SHOW == SHOW_SHADED) {
         if ((surface.material.flags & MATERIAL_UNLIT) == 0) color = light_surface(it, pixel, transmittance) * frame.exposure;
     } else if (SHOW != SHOW_BASE_COLOR) {
-        color = debug_color(surface, it, id);
+        color = debug_color(surface, it, layer.at.id);
     }
     float alpha = opaque ? 1.0 : it.alpha;
     transmittance = mix(vec3(1.0), transmittance, alpha);
     return color * alpha;
 }
 
-vec3 background(ivec2 pixel) {
-    if (SHOW != SHOW_SHADED) return vec3(0.0);
+// The colour so far with what is behind everything. Without the sky, alpha says how much is covered.
+vec4 over_background(vec3 color, vec3 remaining, ivec2 pixel) {
+    if (frame.shows_sky == 0) return vec4(color, 1.0 - (remaining.r + remaining.g + remaining.b) / 3.0);
+    if (SHOW != SHOW_SHADED) return vec4(color, 1.0);
     vec3 sight = frame.camera.orthographic != 0 ? frame.camera.forward : normalize(unproject(frame.camera, vec2(pixel) + 0.5, 1.0));
-    return SAMPLE_ENVIRONMENT(ENVIRONMENT_BACKGROUND, sight, 0.0) * frame.exposure;
+    return vec4(color + remaining * SAMPLE_ENVIRONMENT(ENVIRONMENT_BACKGROUND, sight, 0.0) * frame.exposure, 1.0);
 }
 
-bool is_nearer(Sample a, Sample b) {
-    return a.depth > b.depth || (a.depth == b.depth && a.id > b.id);
-}
-
-// The nearest blended fragment behind another. A fragment that was drawn twice is found once.
-Sample next_blended(ivec2 pixel, Sample previous) {
-    Sample nearest = Sample(0.0, 0);
-    if (BLENDING == 0) return nearest;
-    for (uint index = WordArray(frame.fragment_heads).at[pixel_index(pixel)]; index != NONE;) {
-        Fragment fragment = FragmentArray(frame.fragments).at[index];
-        Sample candidate = Sample(fragment.depth, fragment.id);
-        if (is_nearer(previous, candidate) && is_nearer(candidate, nearest)) nearest = candidate;
-        index = fragment.next;
-    }
-    return nearest;
-}
-
-vec3 composite(ivec2 pixel) {
+vec4 composite(ivec2 pixel) {
     const float INVISIBLE = 1.0 / 4096.0;
     vec3 color = vec3(0.0);
     vec3 remaining = vec3(1.0);
-    Sample layer = Sample(HUGE, 0);
+    Layer layer = Layer(Sample(HUGE, 0), NONE);
     while (true) {
-        layer = next_blended(pixel, layer);
-        bool opaque = BLENDING == 0 || layer.depth == 0.0;
-        if (opaque) layer = read_visibility(pixel);
-        if (layer.depth == 0.0) return color + remaining * background(pixel);
+        layer = next_blended(pixel, layer.at);
+        bool opaque = BLENDING == 0 || layer.fragment == NONE;
+        if (opaque) layer.at = read_visibility(pixel);
+        if (layer.at.depth == 0.0) return over_background(color, remaining, pixel);
         vec3 transmittance;
-        color += remaining * shade(layer.id, pixel, opaque, transmittance);
+        color += remaining * shade(layer, pixel, transmittance);
         remaining *= transmittance;
-        if (opaque || max3(remaining) < INVISIBLE) return color;
+        if (opaque || max3(remaining) < INVISIBLE) return vec4(color, 1.0);
     }
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, frame.size))) return;
-    vec3 color = composite(pixel);
-    if (SHOW == SHOW_SHADED) color = tone_map(clamp(color, 0.0, 1e6));
-    if (ANTIALIASING != 0) {
+    vec4 color = SHOW == SHOW_OVERDRAW ? vec4(overdraw_color(pixel), 1.0) : SHOW == SHOW_PYRAMID ? vec4(pyramid_color(pixel), 1.0) : composite(pixel);
+    if (USER_STAGE == USER_BEFORE) return;
+    if (SHOW == SHOW_FATES) color = mix(color, vec4(1.0), frustum_lines(pixel));
+    color.rgb = clamp(color.rgb, 0.0, 1e6);
+    if (SHOW == SHOW_SHADED && frame.tone_maps != 0) color.rgb = tone_map(color.rgb);
+    if (KEEPS_COLORS != 0) {
         PairOutput(frame.colors).at[pixel_index(pixel)] = pack_color(color);
     } else {
-        imageStore(picture, pixel, vec4(SHOW == SHOW_NORMAL ? color : encode_srgb(color), 1.0));
+        write_picture(pixel, color);
     }
 }

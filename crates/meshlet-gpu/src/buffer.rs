@@ -3,19 +3,9 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use crate::retire::{Owned, OwnedMemory};
-use crate::{Device, Error, Result};
-
-/// Where a buffer lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Memory {
-    /// On the GPU, out of the CPU's reach.
-    Device,
-    /// In cached system memory that both can reach, for uploads and read-backs.
-    Host,
-}
+use crate::{Device, Error, Memory, Request, Result};
 
 /// A buffer and its memory.
 pub struct Buffer {
@@ -38,20 +28,16 @@ impl Buffer {
             | Usage::STORAGE_BUFFER
             | Usage::INDIRECT_BUFFER
             | Usage::SHADER_DEVICE_ADDRESS;
-        let location = match memory {
-            Memory::Device => MemoryLocation::GpuOnly,
-            Memory::Host => MemoryLocation::GpuToCpu,
-        };
         let info = vk::BufferCreateInfo::default().size(size.max(16)).usage(usage);
         // SAFETY: the buffer is bound once, to memory that meets its requirements, before its address is taken.
         unsafe {
             let handle = Owned::new(device, device.raw.create_buffer(&info, None)?);
             let mut requirements = device.raw.get_buffer_memory_requirements(handle.raw);
             requirements.alignment = requirements.alignment.max(256);
-            let allocation = device.allocate(name, requirements, location, true)?;
-            let memory = OwnedMemory { allocation, device: device.clone() };
-            device.raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())?;
-            let address = device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
+            let memory = OwnedMemory::new(device, Request { name, requirements, memory, is_buffer: true })?;
+            device.raw.bind_buffer_memory(handle.raw, memory.block().memory, memory.block().offset)?;
+            let address =
+                device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
             Ok(Self { handle, memory, address, size })
         }
     }
@@ -75,11 +61,17 @@ impl Buffer {
 
     /// The contents of a host buffer. What a frame writes is there once that frame is complete.
     pub fn bytes(&self) -> &[u8] {
-        &self.memory.allocation.mapped_slice().expect("a host buffer")[..self.size as usize]
+        // SAFETY: the block is mapped, at least this long, and borrowed with the buffer.
+        unsafe { std::slice::from_raw_parts(self.mapped(), self.size as usize) }
     }
 
     /// The contents of a host buffer, to be written while no pending frame uses it.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.memory.allocation.mapped_slice_mut().expect("a host buffer")[..self.size as usize]
+        // SAFETY: as in `bytes`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.mapped(), self.size as usize) }
+    }
+
+    fn mapped(&self) -> *mut u8 {
+        self.memory.block().mapped.expect("a host buffer").as_ptr()
     }
 }

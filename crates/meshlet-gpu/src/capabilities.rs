@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use ash::{ext, khr, vk};
 
 use crate::instance::has_extension;
-use crate::{DeviceOptions, Instance, Result};
+use crate::{DeviceOptions, Error, Result};
 
 /// The optional features and limits of a device, as far as they are enabled.
 #[derive(Clone, Debug)]
@@ -36,19 +36,30 @@ pub struct Capabilities {
     pub max_textures: u32,
     /// The size of the largest possible allocation.
     pub max_allocation: u64,
-    pub(crate) portability_subset: bool,
+    pub(crate) memory_budget: bool,
+    portability_subset: bool,
 }
 
-/// One of each feature structure in use.
+/// The feature structures that a device is made with. A host sets its own features in the same ones.
 #[derive(Default)]
-pub(crate) struct Features {
+pub struct Features {
+    /// Vulkan 1.0's.
     pub core: vk::PhysicalDeviceFeatures,
+    /// Vulkan 1.2's.
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// Vulkan 1.3's.
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// Those of `VK_EXT_mesh_shader`.
     pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
 }
 
 impl Features {
+    /// Adds them to a device's description.
+    pub fn add_to<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
+        let info = info.enabled_features(&self.core).push_next(&mut self.v12).push_next(&mut self.v13);
+        if self.mesh.mesh_shader == vk::TRUE { info.push_next(&mut self.mesh) } else { info }
+    }
+
     /// The features without which nothing is drawn, by their names in the specification.
     fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 13] {
         let Self { core, v12, v13, .. } = self;
@@ -59,7 +70,10 @@ impl Features {
             ("scalarBlockLayout", &mut v12.scalar_block_layout),
             ("runtimeDescriptorArray", &mut v12.runtime_descriptor_array),
             ("descriptorBindingPartiallyBound", &mut v12.descriptor_binding_partially_bound),
-            ("descriptorBindingSampledImageUpdateAfterBind", &mut v12.descriptor_binding_sampled_image_update_after_bind),
+            (
+                "descriptorBindingSampledImageUpdateAfterBind",
+                &mut v12.descriptor_binding_sampled_image_update_after_bind,
+            ),
             ("shaderSampledImageArrayNonUniformIndexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),
             ("dynamicRendering", &mut v13.dynamic_rendering),
             ("synchronization2", &mut v13.synchronization2),
@@ -71,19 +85,17 @@ impl Features {
 }
 
 impl Capabilities {
-    /// Reads a device's capabilities. The inner error says what an unsuitable one lacks.
-    pub(crate) fn query(
-        instance: &Instance,
-        device: vk::PhysicalDevice,
-        options: DeviceOptions,
-    ) -> Result<std::result::Result<Self, String>> {
-        let raw = &instance.raw;
+    /// Reads a device's capabilities, less what the options leave off. [`Error::Unsuitable`] says what one lacks.
+    ///
+    /// # Safety
+    /// The device belongs to the instance, which is of Vulkan 1.3 or later.
+    pub unsafe fn query(raw: &ash::Instance, device: vk::PhysicalDevice, options: DeviceOptions) -> Result<Self> {
         // SAFETY: `device` came from this instance.
         let (properties, extensions) =
             unsafe { (raw.get_physical_device_properties(device), raw.enumerate_device_extension_properties(device)?) };
         let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
         if properties.api_version < vk::API_VERSION_1_3 {
-            return Ok(Err(format!("{name} lacks Vulkan 1.3")));
+            return Err(Error::Unsuitable(format!("{name} lacks Vulkan 1.3")));
         }
 
         let has_mesh = !options.without_mesh_shaders && has_extension(&extensions, ext::mesh_shader::NAME);
@@ -104,7 +116,8 @@ impl Capabilities {
         }
         has.core = features.features;
 
-        let mut missing: Vec<_> = has.required().into_iter().filter(|(_, on)| **on == 0).map(|(name, _)| name).collect();
+        let mut missing: Vec<_> =
+            has.required().into_iter().filter(|(_, on)| **on == 0).map(|(name, _)| name).collect();
         let operations = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
         if !v11.subgroup_supported_operations.contains(operations) {
             missing.push("subgroup ballots and arithmetic");
@@ -113,11 +126,11 @@ impl Capabilities {
             missing.push("timestampComputeAndGraphics");
         }
         if !missing.is_empty() {
-            return Ok(Err(format!("{name} lacks {}", missing.join(", "))));
+            return Err(Error::Unsuitable(format!("{name} lacks {}", missing.join(", "))));
         }
 
         let mesh_shaders = has.mesh.mesh_shader == vk::TRUE;
-        Ok(Ok(Self {
+        Ok(Self {
             name,
             kind: properties.device_type,
             identity: [properties.vendor_id, properties.device_id, properties.driver_version],
@@ -129,7 +142,9 @@ impl Capabilities {
                 && v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::TASK_EXT),
             max_mesh_groups: mesh.max_mesh_work_group_total_count,
             preferred_mesh_group_size: mesh.max_preferred_mesh_work_group_invocations,
-            atomics_64: !options.without_atomics_64 && has.core.shader_int64 == vk::TRUE && has.v12.shader_buffer_int64_atomics == vk::TRUE,
+            atomics_64: !options.without_atomics_64
+                && has.core.shader_int64 == vk::TRUE
+                && has.v12.shader_buffer_int64_atomics == vk::TRUE,
             block_compression: has.core.texture_compression_bc == vk::TRUE,
             anisotropy: has.core.sampler_anisotropy == vk::TRUE,
             max_textures: (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
@@ -137,33 +152,35 @@ impl Capabilities {
                 .min(v12.max_descriptor_set_update_after_bind_sampled_images)
                 .min(v12.max_descriptor_set_update_after_bind_samplers),
             max_allocation: v11.max_memory_allocation_size,
+            memory_budget: has_extension(&extensions, ext::memory_budget::NAME),
             portability_subset: has_extension(&extensions, khr::portability_subset::NAME),
-        }))
+        })
     }
 
-    /// The features to enable.
-    pub(crate) fn features(&self) -> Features {
-        let mut features = Features::default();
-        features.core = (features.core)
-            .shader_int64(self.atomics_64)
-            .texture_compression_bc(self.block_compression)
-            .sampler_anisotropy(self.anisotropy)
-            .vertex_pipeline_stores_and_atomics(self.task_shaders);
-        features.v12 = features.v12.shader_buffer_int64_atomics(self.atomics_64);
-        features.mesh = features.mesh.mesh_shader(self.mesh_shaders).task_shader(self.task_shaders);
+    /// Turns on the features that these capabilities stand for, and turns none off.
+    pub fn enable(&self, features: &mut Features) {
+        let Features { core, v12, mesh, .. } = features;
+        let optional = [
+            (self.atomics_64, &mut core.shader_int64),
+            (self.atomics_64, &mut v12.shader_buffer_int64_atomics),
+            (self.block_compression, &mut core.texture_compression_bc),
+            (self.anisotropy, &mut core.sampler_anisotropy),
+            (self.mesh_shaders, &mut mesh.mesh_shader),
+            (self.task_shaders, &mut mesh.task_shader),
+            (self.task_shaders, &mut core.vertex_pipeline_stores_and_atomics),
+        ];
+        for (wanted, on) in optional {
+            *on |= vk::Bool32::from(wanted);
+        }
         for (_, on) in features.required() {
             *on = vk::TRUE;
         }
-        features
     }
 
-    /// The extensions to enable.
-    pub(crate) fn extensions(&self, presents: bool) -> Vec<&'static CStr> {
-        let wanted = [
-            (self.mesh_shaders, ext::mesh_shader::NAME),
-            (self.portability_subset, khr::portability_subset::NAME),
-            (presents, khr::swapchain::NAME),
-        ];
+    /// The device extensions that these capabilities stand for.
+    pub fn extensions(&self) -> Vec<&'static CStr> {
+        let wanted =
+            [(self.mesh_shaders, ext::mesh_shader::NAME), (self.portability_subset, khr::portability_subset::NAME)];
         wanted.into_iter().filter_map(|(on, name)| on.then_some(name)).collect()
     }
 }

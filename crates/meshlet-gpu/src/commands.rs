@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::{Buffer, DescriptorSet, Device, Image, Pipeline, PipelineLayout};
+use crate::{Attachment, Buffer, DescriptorSet, Device, Image, Pipeline, PipelineLayout};
 
 type Stages = vk::PipelineStageFlags2;
 
@@ -19,9 +19,9 @@ pub enum Work {
 #[derive(Clone, Copy)]
 pub struct Attachments<'a> {
     /// The colour attachment.
-    pub color: &'a Image,
+    pub color: Attachment<'a>,
     /// The depth attachment.
-    pub depth: &'a Image,
+    pub depth: Attachment<'a>,
     /// Whether both start as zeros.
     pub clear: bool,
 }
@@ -101,7 +101,8 @@ impl<'a> Commands<'a> {
             .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
             .old_layout(from)
             .new_layout(to);
-        let barriers: Vec<_> = images.iter().map(|&(image, range)| barrier.image(image).subresource_range(range)).collect();
+        let barriers: Vec<_> =
+            images.iter().map(|&(image, range)| barrier.image(image).subresource_range(range)).collect();
         record!(self.raw.cmd_pipeline_barrier2(&vk::DependencyInfo::default().image_memory_barriers(&barriers)));
     }
 
@@ -120,10 +121,17 @@ impl<'a> Commands<'a> {
 
     /// Copies all of one buffer into another.
     pub fn copy(&mut self, from: &Buffer, to: &Buffer, offset: u64) {
-        assert!(offset + from.size() <= to.size());
-        if from.size() > 0 {
-            let region = vk::BufferCopy { src_offset: 0, dst_offset: offset, size: from.size() };
-            record!(self.raw.cmd_copy_buffer(from.handle.raw, to.handle.raw, &[region]));
+        self.copy_regions(from, to, &[vk::BufferCopy { src_offset: 0, dst_offset: offset, size: from.size() }]);
+    }
+
+    /// Copies parts of one buffer to parts of another that do not overlap.
+    pub fn copy_regions(&mut self, from: &Buffer, to: &Buffer, regions: &[vk::BufferCopy]) {
+        assert!(
+            regions.iter().all(|it| it.src_offset + it.size <= from.size() && it.dst_offset + it.size <= to.size())
+        );
+        let regions: Vec<_> = regions.iter().copied().filter(|region| region.size > 0).collect();
+        if !regions.is_empty() {
+            record!(self.raw.cmd_copy_buffer(from.handle.raw, to.handle.raw, &regions));
         }
     }
 
@@ -167,9 +175,9 @@ impl<'a> Commands<'a> {
     /// Starts drawing to a viewport of this size.
     pub fn begin_drawing(&mut self, [width, height]: [u32; 2], attachments: Option<Attachments>) {
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
-        let attachment = |image: &Image, clear| {
+        let attachment = |attachment: Attachment, clear| {
             vk::RenderingAttachmentInfo::default()
-                .image_view(image.view.raw)
+                .image_view(attachment.view)
                 .image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL)
                 .load_op(if clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
                 .store_op(vk::AttachmentStoreOp::STORE)
@@ -195,6 +203,11 @@ impl<'a> Commands<'a> {
         record!(self.raw.cmd_set_cull_mode(if cull { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE }));
     }
 
+    /// Draws triangles from this many vertices.
+    pub fn draw(&mut self, vertices: u32) {
+        record!(self.raw.cmd_draw(vertices, 1, 0, 0));
+    }
+
     /// Runs the one draw that a buffer describes.
     pub fn draw_indirect(&mut self, buffer: &Buffer, offset: usize) {
         record!(self.raw.cmd_draw_indirect(buffer.handle.raw, offset as u64, 1, 0));
@@ -207,5 +220,7 @@ impl<'a> Commands<'a> {
 }
 
 fn level_region(image: &Image, level: u32) -> vk::BufferImageCopy {
-    vk::BufferImageCopy::default().image_subresource(image.shape().level(level)).image_extent(image.shape().extent(level))
+    vk::BufferImageCopy::default()
+        .image_subresource(image.shape().level(level))
+        .image_extent(image.shape().extent(level))
 }

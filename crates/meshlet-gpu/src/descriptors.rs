@@ -12,6 +12,8 @@ use crate::{Buffer, Device, Image, Result, Sampler};
 pub enum Binding {
     /// A uniform buffer.
     Uniforms,
+    /// Part of a storage buffer.
+    Storage,
     /// An image read without a sampler, in the read-only layout.
     SampledImage,
     /// An image in the general layout.
@@ -24,6 +26,7 @@ impl Binding {
     fn pool_size(self) -> vk::DescriptorPoolSize {
         let (ty, descriptor_count) = match self {
             Self::Uniforms => (vk::DescriptorType::UNIFORM_BUFFER, 1),
+            Self::Storage => (vk::DescriptorType::STORAGE_BUFFER, 1),
             Self::SampledImage => (vk::DescriptorType::SAMPLED_IMAGE, 1),
             Self::StorageImage => (vk::DescriptorType::STORAGE_IMAGE, 1),
             Self::Textures(count) => (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, count),
@@ -34,7 +37,9 @@ impl Binding {
     fn flags(self) -> vk::DescriptorBindingFlags {
         match self {
             // Updating after binding is never done, but it brings the larger limits.
-            Self::Textures(_) => vk::DescriptorBindingFlags::PARTIALLY_BOUND | vk::DescriptorBindingFlags::UPDATE_AFTER_BIND,
+            Self::Textures(_) => {
+                vk::DescriptorBindingFlags::PARTIALLY_BOUND | vk::DescriptorBindingFlags::UPDATE_AFTER_BIND
+            }
             _ => vk::DescriptorBindingFlags::empty(),
         }
     }
@@ -43,8 +48,8 @@ impl Binding {
 /// What goes into one binding.
 #[derive(Clone, Copy)]
 pub enum Descriptor<'a> {
-    /// For [`Binding::Uniforms`].
-    Buffer(&'a Buffer),
+    /// For [`Binding::Uniforms`] and [`Binding::Storage`], with an offset and a length.
+    Buffer(&'a Buffer, u64, u64),
     /// For [`Binding::SampledImage`] and [`Binding::StorageImage`].
     Image(&'a Image),
     /// For [`Binding::Textures`].
@@ -111,13 +116,17 @@ impl DescriptorSet {
                 Binding::StorageImage => vk::ImageLayout::GENERAL,
                 _ => vk::ImageLayout::READ_ONLY_OPTIMAL,
             };
-            let view = |image: &Image| vk::DescriptorImageInfo::default().image_view(image.view.raw).image_layout(layout);
-            let write =
-                vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(index).descriptor_type(binding.pool_size().ty);
+            let view =
+                |image: &Image| vk::DescriptorImageInfo::default().image_view(image.view.raw).image_layout(layout);
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(raw)
+                .dst_binding(index)
+                .descriptor_type(binding.pool_size().ty);
             let (buffers, images): (_, Vec<_>);
             let write = match descriptor {
-                Descriptor::Buffer(buffer) => {
-                    buffers = [vk::DescriptorBufferInfo::default().buffer(buffer.handle.raw).range(vk::WHOLE_SIZE)];
+                Descriptor::Buffer(buffer, offset, length) => {
+                    buffers =
+                        [vk::DescriptorBufferInfo::default().buffer(buffer.handle.raw).offset(*offset).range(*length)];
                     write.buffer_info(&buffers)
                 }
                 Descriptor::Image(image) => {

@@ -1,14 +1,15 @@
-//! Choosing and owning a device.
+//! A device of our own, or one adopted from a host.
 
-use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::{ext, vk};
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
+use ash::{ext, khr, vk};
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::AllocatorCreateDesc;
 
 use crate::retire::{Object, Retired};
-use crate::{Capabilities, Error, Instance, Result, Surface};
+use crate::selection::Candidate;
+use crate::{Allocator, Block, Capabilities, Error, Features, Instance, Request, Result, Surface};
 
 /// What to ask of a device.
 #[derive(Clone, Copy, Default)]
@@ -19,71 +20,127 @@ pub struct DeviceOptions<'a> {
     pub without_atomics_64: bool,
     /// A surface that the device must be able to present to.
     pub surface: Option<&'a Surface>,
+    /// One of [`Instance::devices`], instead of the best.
+    pub index: Option<usize>,
 }
 
-/// A logical device with one queue and an allocator.
+/// A host's device, for [`Device::adopt`].
+pub struct HostDevice {
+    /// An instance of Vulkan 1.3 or later.
+    pub instance: ash::Instance,
+    /// The physical device.
+    pub physical: vk::PhysicalDevice,
+    /// Made with the features and extensions of `capabilities`.
+    pub device: ash::Device,
+    /// From [`Capabilities::query`]. Turn off whatever optional part the host does not enable.
+    pub capabilities: Capabilities,
+    /// The family, with graphics and compute, of the queue that frames are submitted to.
+    pub queue_family: u32,
+    /// `None` makes one for the renderer alone.
+    pub allocator: Option<Arc<dyn Allocator>>,
+}
+
+/// A logical device and its allocator.
 pub struct Device {
     pub(crate) raw: ash::Device,
     pub(crate) mesh: ext::mesh_shader::Device,
+    pub(crate) raw_instance: ash::Instance,
     pub(crate) physical: vk::PhysicalDevice,
     pub(crate) family: u32,
     pub(crate) timestamp_bits: u32,
-    pub(crate) instance: Arc<Instance>,
-    queue: Mutex<vk::Queue>,
     capabilities: Capabilities,
-    allocator: ManuallyDrop<Mutex<Allocator>>,
     retired: Mutex<Retired>,
+    allocated: AtomicU64,
+    allocator: Arc<dyn Allocator>,
+    /// Dropped last, after the allocator has freed its memory.
+    owner: Option<Owner>,
 }
 
-struct Candidate {
-    physical: vk::PhysicalDevice,
-    family: u32,
-    timestamp_bits: u32,
-    capabilities: Capabilities,
+/// What only a device of our own has.
+struct Owner {
+    raw: ash::Device,
+    queue: Mutex<vk::Queue>,
+    _instance: Arc<Instance>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // SAFETY: everything made from the device is gone, as `Device::drop` and the order of its fields see to.
+        unsafe { self.raw.destroy_device(None) };
+    }
 }
 
 impl Device {
-    /// Opens the best suitable device: discrete before integrated before software.
+    /// Opens a device with one queue: the best suitable one, unless the options name another.
     pub fn new(instance: &Arc<Instance>, options: DeviceOptions) -> Result<Arc<Self>> {
-        let Candidate { physical, family, timestamp_bits, capabilities } = choose(instance, options)?;
-        let mut features = capabilities.features();
-        let extensions: Vec<_> =
-            capabilities.extensions(options.surface.is_some()).into_iter().map(|name| name.as_ptr()).collect();
+        let Candidate { physical, family, capabilities } = instance.choose(options)?;
+        let mut features = Features::default();
+        capabilities.enable(&mut features);
+        let names = capabilities.extensions().into_iter().chain(options.surface.map(|_| khr::swapchain::NAME));
+        let extensions: Vec<_> = names.map(|name| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let mut info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
-            .enabled_features(&features.core)
-            .push_next(&mut features.v12)
-            .push_next(&mut features.v13);
-        if capabilities.mesh_shaders {
-            info = info.push_next(&mut features.mesh);
+        let info = features
+            .add_to(vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions));
+        // SAFETY: only features and extensions that the device reported are enabled, and the queue is the one requested.
+        unsafe {
+            let device = instance.raw.create_device(physical, &info, None)?;
+            let owner = Owner {
+                queue: Mutex::new(device.get_device_queue(family, 0)),
+                raw: device.clone(),
+                _instance: instance.clone(),
+            };
+            let host = HostDevice {
+                instance: instance.raw.clone(),
+                physical,
+                device,
+                capabilities,
+                queue_family: family,
+                allocator: None,
+            };
+            Self::wrap(host, Some(owner))
         }
-        // SAFETY: only features and extensions that the device reported are enabled.
-        let raw = unsafe { instance.raw.create_device(physical, &info, None) }?;
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: raw.clone(),
-            physical_device: physical,
-            debug_settings: Default::default(),
-            buffer_device_address: true,
-            allocation_sizes: AllocationSizes::new(64 << 20, 16 << 20),
-        })
-        // SAFETY: nothing has been made from the device yet.
-        .inspect_err(|_| unsafe { raw.destroy_device(None) })
-        .map_err(Error::Allocator)?;
+    }
+
+    /// Borrows a host's device. The host submits, and reports with [`Self::begin_frame`] and [`Self::complete_frame`].
+    ///
+    /// # Safety
+    /// The fields are as [`HostDevice`] describes. The host's device outlives the result and everything made from it,
+    /// and has finished all their frames when the last of them is dropped.
+    pub unsafe fn adopt(host: HostDevice) -> Result<Arc<Self>> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::wrap(host, None) }
+    }
+
+    unsafe fn wrap(host: HostDevice, owner: Option<Owner>) -> Result<Arc<Self>> {
+        let HostDevice { instance, physical, device, capabilities, queue_family, allocator } = host;
+        let allocator = match allocator {
+            Some(allocator) => allocator,
+            None => {
+                let description = AllocatorCreateDesc {
+                    instance: instance.clone(),
+                    device: device.clone(),
+                    physical_device: physical,
+                    debug_settings: Default::default(),
+                    buffer_device_address: true,
+                    allocation_sizes: AllocationSizes::new(64 << 20, 16 << 20),
+                };
+                Arc::new(Mutex::new(gpu_allocator::vulkan::Allocator::new(&description).map_err(Error::Allocator)?))
+            }
+        };
+        // SAFETY: `physical` belongs to this instance.
+        let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
         Ok(Arc::new(Self {
-            mesh: ext::mesh_shader::Device::new(&instance.raw, &raw),
-            // SAFETY: this queue was requested above.
-            queue: Mutex::new(unsafe { raw.get_device_queue(family, 0) }),
-            raw,
+            mesh: ext::mesh_shader::Device::new(&instance, &device),
+            raw: device,
+            raw_instance: instance,
             physical,
-            family,
-            timestamp_bits,
-            instance: instance.clone(),
+            family: queue_family,
+            timestamp_bits: families[queue_family as usize].timestamp_valid_bits,
             capabilities,
-            allocator: ManuallyDrop::new(Mutex::new(allocator)),
             retired: Mutex::default(),
+            allocated: AtomicU64::new(0),
+            allocator,
+            owner,
         }))
     }
 
@@ -116,94 +173,61 @@ impl Device {
 
     /// The bytes of all live buffers and images.
     pub fn allocated_bytes(&self) -> u64 {
-        lock(&self.allocator).generate_report().total_allocated_bytes
+        self.allocated.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        lock(&self.queue)
+    /// The bytes that this process can still take of the device's largest heap, as far as the driver says.
+    pub fn free_bytes(&self) -> u64 {
+        let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+        let mut properties = vk::PhysicalDeviceMemoryProperties2::default();
+        if self.capabilities.memory_budget {
+            properties = properties.push_next(&mut budget);
+        }
+        // SAFETY: the chain holds only what the device supports.
+        unsafe { self.raw_instance.get_physical_device_memory_properties2(self.physical, &mut properties) };
+        let properties = properties.memory_properties;
+        let heaps = properties.memory_heaps_as_slice().iter().enumerate();
+        let local = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        local.max_by_key(|(_, heap)| heap.size).map_or(0, |(index, heap)| match self.capabilities.memory_budget {
+            true => budget.heap_budget[index].saturating_sub(budget.heap_usage[index]),
+            false => heap.size.saturating_sub(self.allocated_bytes()),
+        })
+    }
+
+    pub(crate) fn queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+        self.owner.as_ref().map(|owner| lock(&owner.queue)).ok_or(Error::Adopted)
     }
 
     pub(crate) fn wait_idle(&self) -> Result<()> {
         // SAFETY: the lock gives the exclusive access to the queue that the call needs.
-        Ok(unsafe { self.raw.queue_wait_idle(*self.queue()) }?)
+        Ok(unsafe { self.raw.queue_wait_idle(*self.queue()?) }?)
     }
 
     pub(crate) fn retire(&self, object: Object) {
         lock(&self.retired).push(object);
     }
 
-    pub(crate) fn allocate(
-        &self,
-        name: &'static str,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
-    ) -> Result<Allocation> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        lock(&self.allocator).allocate(&description).map_err(|error| match error {
-            AllocationError::OutOfMemory => Error::OutOfMemory { name, bytes: requirements.size },
-            other => Error::Allocator(other),
-        })
+    pub(crate) fn allocate(&self, request: &Request) -> Result<Block> {
+        let block = self.allocator.allocate(request)?;
+        self.allocated.fetch_add(request.requirements.size, Ordering::Relaxed);
+        Ok(block)
     }
 
-    pub(crate) fn free(&self, allocation: Allocation) {
-        if let Err(error) = lock(&self.allocator).free(allocation) {
-            tracing::error!("cannot free GPU memory: {error}");
-        }
+    pub(crate) fn free(&self, block: Block, size: u64) {
+        self.allocator.free(block);
+        self.allocated.fetch_sub(size, Ordering::Relaxed);
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // A lost device is idle too, so the result does not matter.
+        // A lost device is idle too, and a host has promised that its own is, so the result does not matter.
         let _ = self.wait_idle();
         // SAFETY: the queue is idle, and every object holds an `Arc` of the device, so all have been retired.
-        unsafe {
-            self.complete_frame(u64::MAX);
-            ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
-        }
+        unsafe { self.complete_frame(u64::MAX) };
     }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn choose(instance: &Instance, options: DeviceOptions) -> Result<Candidate> {
-    let (mut suitable, mut reasons) = (Vec::new(), Vec::new());
-    // SAFETY: a query without arguments.
-    let devices = match unsafe { instance.raw.enumerate_physical_devices() } {
-        Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
-        result => result?,
-    };
-    for physical in devices {
-        let capabilities = match Capabilities::query(instance, physical, options)? {
-            Ok(capabilities) => capabilities,
-            Err(reason) => {
-                reasons.push(reason);
-                continue;
-            }
-        };
-        // SAFETY: `physical` came from this instance.
-        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(physical) };
-        let family = (0..).zip(families).find(|(index, family)| {
-            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && options.surface.is_none_or(|surface| surface.is_supported(physical, *index))
-        });
-        match family {
-            Some((family, properties)) => {
-                suitable.push(Candidate { physical, family, timestamp_bits: properties.timestamp_valid_bits, capabilities });
-            }
-            None => reasons.push(format!("{} lacks a queue that can draw to the output", capabilities.name)),
-        }
-    }
-    let rank = |candidate: &Candidate| match candidate.capabilities.kind {
-        vk::PhysicalDeviceType::DISCRETE_GPU => 0,
-        vk::PhysicalDeviceType::CPU => 2,
-        _ => 1,
-    };
-    let failure = || if reasons.is_empty() { Error::NoDriver } else { Error::Unsuitable(reasons.join("; ")) };
-    suitable.into_iter().min_by_key(rank).ok_or_else(failure)
 }

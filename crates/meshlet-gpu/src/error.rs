@@ -34,6 +34,9 @@ pub enum Error {
     /// The window system gave no handle.
     #[error("the window cannot be drawn to: {0}")]
     Window(String),
+    /// Something that submits was asked of a host's device.
+    #[error("an adopted device has no queue of ours: its host submits")]
+    Adopted,
     /// The driver was reset or the GPU removed.
     #[error("the GPU was lost: its driver was reset or it was removed")]
     DeviceLost,

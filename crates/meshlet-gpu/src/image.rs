@@ -1,12 +1,12 @@
 //! Two-dimensional images and their samplers.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use crate::retire::{Owned, OwnedMemory};
-use crate::{Device, Result};
+use crate::{Device, Memory, Request, Result};
 
 /// The size and format of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,12 @@ pub struct Image {
 
 impl Image {
     /// Makes an image in the undefined layout.
-    pub fn new(device: &Arc<Device>, name: &'static str, shape: ImageShape, usage: vk::ImageUsageFlags) -> Result<Self> {
+    pub fn new(
+        device: &Arc<Device>,
+        name: &'static str,
+        shape: ImageShape,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(shape.format)
@@ -61,9 +66,9 @@ impl Image {
         unsafe {
             let handle = Owned::new(device, device.raw.create_image(&info, None)?);
             let requirements = device.raw.get_image_memory_requirements(handle.raw);
-            let allocation = device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
-            let memory = OwnedMemory { allocation, device: device.clone() };
-            device.raw.bind_image_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())?;
+            let memory =
+                OwnedMemory::new(device, Request { name, requirements, memory: Memory::Device, is_buffer: false })?;
+            device.raw.bind_image_memory(handle.raw, memory.block().memory, memory.block().offset)?;
             let info = vk::ImageViewCreateInfo::default()
                 .image(handle.raw)
                 .view_type(vk::ImageViewType::TYPE_2D)
@@ -77,6 +82,35 @@ impl Image {
     /// Its size and format.
     pub fn shape(&self) -> ImageShape {
         self.shape
+    }
+
+    /// The image as something to draw to.
+    pub fn attachment(&self) -> Attachment<'_> {
+        Attachment { view: self.view.raw, format: self.shape.format, _image: PhantomData }
+    }
+}
+
+/// A view that can be drawn to.
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment<'a> {
+    pub(crate) view: vk::ImageView,
+    format: vk::Format,
+    _image: PhantomData<&'a Image>,
+}
+
+impl Attachment<'_> {
+    /// Wraps a host's view.
+    ///
+    /// # Safety
+    /// It views one level and layer of a single-sampled image of this format with attachment usage, at least as large
+    /// as what is drawn. It is in an attachment layout when drawn to, and lives until those frames are complete.
+    pub unsafe fn from_raw(view: vk::ImageView, format: vk::Format) -> Self {
+        Self { view, format, _image: PhantomData }
+    }
+
+    /// Its format.
+    pub fn format(&self) -> vk::Format {
+        self.format
     }
 }
 

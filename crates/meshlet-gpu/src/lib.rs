@@ -5,6 +5,7 @@
 //! write is the caller's to get right; the validation layer checks the rest.
 #![allow(unsafe_code)]
 
+mod allocator;
 mod buffer;
 mod capabilities;
 mod commands;
@@ -16,19 +17,22 @@ mod instance;
 mod pipeline;
 mod queue;
 mod retire;
+mod selection;
 mod swapchain;
 mod timer;
 
 pub use ash;
 pub use ash::vk;
+pub use gpu_allocator;
 
-pub use buffer::{Buffer, Memory};
-pub use capabilities::Capabilities;
+pub use allocator::{Allocator, Block, Memory, Request};
+pub use buffer::Buffer;
+pub use capabilities::{Capabilities, Features};
 pub use commands::{Attachments, Commands, Work};
 pub use descriptors::{Binding, Descriptor, DescriptorSet, SetLayout};
-pub use device::{Device, DeviceOptions};
+pub use device::{Device, DeviceOptions, HostDevice};
 pub use error::{Error, Result};
-pub use image::{Image, ImageShape, Sampler};
+pub use image::{Attachment, Image, ImageShape, Sampler};
 pub use instance::{Instance, ValidationLog};
 pub use pipeline::{AttachmentFormats, Pipeline, PipelineLayout};
 pub use queue::Queue;

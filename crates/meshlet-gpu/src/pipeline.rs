@@ -21,13 +21,15 @@ impl PipelineLayout {
     }
 }
 
-/// The formats of one colour attachment and a depth attachment, in which the greater depth wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The formats of one colour attachment and a depth attachment, and the test between depths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttachmentFormats {
     /// Of the colour attachment.
     pub color: vk::Format,
     /// Of the depth attachment.
     pub depth: vk::Format,
+    /// When a fragment replaces what is there.
+    pub test: vk::CompareOp,
 }
 
 /// A pipeline of either kind.
@@ -57,16 +59,18 @@ impl Pipeline {
     ) -> Result<Self> {
         let device = &layout.0.device;
         let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(attachments.is_some())
             .depth_write_enable(attachments.is_some())
-            .depth_compare_op(vk::CompareOp::GREATER);
+            .depth_compare_op(attachments.map_or(vk::CompareOp::ALWAYS, |formats| formats.test));
         let colors = Vec::from_iter(attachments.map(|formats| formats.color));
         let writes = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes[..colors.len()]);
@@ -110,7 +114,8 @@ fn with_stages(
     let (mut modules, mut stages) = (Vec::new(), Vec::new());
     for &(stage, code) in shaders {
         // SAFETY: the code is only read, during the call.
-        let module = unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) }?;
+        let module =
+            unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None) }?;
         modules.push(Owned::new(device, module));
         let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main");
         stages.push(info.specialization_info(&specialization));

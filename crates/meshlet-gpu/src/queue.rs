@@ -27,6 +27,7 @@ pub struct Queue {
 impl Queue {
     /// Makes a queue.
     pub fn new(device: &Arc<Device>) -> Result<Self> {
+        drop(device.queue()?);
         let slot = |_| {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.family);
             // SAFETY: the structures are plain data, and the buffer is freed with its pool.
@@ -99,7 +100,7 @@ impl Queue {
         // SAFETY: the buffer is recording, the fence is unsignalled and the queue is locked.
         unsafe {
             device.raw.end_command_buffer(slot.commands).map_err(Error::from)?;
-            device.raw.queue_submit(*device.queue(), &[info], slot.fence.raw).map_err(Error::from)?;
+            device.raw.queue_submit(*device.queue()?, &[info], slot.fence.raw).map_err(Error::from)?;
         }
         slot.pending = Some(frame);
         self.next = (self.next + 1) % FRAMES_IN_FLIGHT;

@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ash::vk::{self, Handle};
-use gpu_allocator::vulkan::Allocation;
 
-use crate::Device;
+use crate::{Block, Device, Request, Result};
 
 /// Anything that must be destroyed.
 pub(crate) enum Object {
-    Memory(Allocation),
+    Memory(Block, u64),
     Handle(vk::ObjectType, u64),
 }
 
@@ -19,7 +18,7 @@ impl Object {
     /// The object came from this device and the GPU is done with it.
     pub unsafe fn destroy(self, device: &Device) {
         let (kind, raw) = match self {
-            Self::Memory(allocation) => return device.free(allocation),
+            Self::Memory(block, size) => return device.free(block, size),
             Self::Handle(kind, raw) => (kind, raw),
         };
         let device = &device.raw;
@@ -93,14 +92,27 @@ impl<H: Handle + Copy> Drop for Owned<H> {
     }
 }
 
-/// An allocation that retires itself when dropped.
+/// A block that retires itself when dropped.
 pub(crate) struct OwnedMemory {
-    pub allocation: Allocation,
-    pub device: Arc<Device>,
+    block: Option<Block>,
+    size: u64,
+    device: Arc<Device>,
+}
+
+impl OwnedMemory {
+    pub fn new(device: &Arc<Device>, request: Request) -> Result<Self> {
+        Ok(Self { block: Some(device.allocate(&request)?), size: request.requirements.size, device: device.clone() })
+    }
+
+    pub fn block(&self) -> &Block {
+        self.block.as_ref().expect("a block until it is dropped")
+    }
 }
 
 impl Drop for OwnedMemory {
     fn drop(&mut self) {
-        self.device.retire(Object::Memory(std::mem::take(&mut self.allocation)));
+        if let Some(block) = self.block.take() {
+            self.device.retire(Object::Memory(block, self.size));
+        }
     }
 }

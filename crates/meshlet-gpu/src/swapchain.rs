@@ -64,7 +64,7 @@ impl Swapchain {
     pub fn new(device: &Arc<Device>, surface: Surface) -> Self {
         Self {
             device: device.clone(),
-            table: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
+            table: khr::swapchain::Device::new(&device.raw_instance, &device.raw),
             raw: vk::SwapchainKHR::null(),
             images: Vec::new(),
             acquired: Vec::new(),
@@ -116,7 +116,7 @@ impl Swapchain {
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired above, and the queue is locked.
-        match unsafe { self.table.queue_present(*self.device.queue(), &info) } {
+        match unsafe { self.table.queue_present(*self.device.queue()?, &info) } {
             Ok(false) => self.fits = fits,
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
             Err(error) => return Err(Error::from(error).into()),

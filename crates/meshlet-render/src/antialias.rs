@@ -47,9 +47,9 @@ impl History {
         Blend { jitter, weight: 1.0 / self.weight as f32, moved: false }
     }
 
-    /// Whether it holds nothing but samples of one still picture, and not yet all of them.
-    pub fn is_fresh(&self) -> bool {
-        self.weight == self.still && !self.is_complete()
+    /// Whether it holds nothing but samples of one still picture.
+    pub fn is_still(&self) -> bool {
+        self.weight == self.still
     }
 
     /// Whether more frames of the same picture would change nothing.

@@ -45,10 +45,16 @@ pub fn software_edge(device: &Arc<Device>, cache: Option<&Path>) -> Result<f32> 
     }
 }
 
-fn cached(folder: Option<&Path>, [vendor, device, driver]: [u32; 3], measure: impl FnOnce() -> Result<f32>) -> Result<f32> {
+fn cached(
+    folder: Option<&Path>,
+    [vendor, device, driver]: [u32; 3],
+    measure: impl FnOnce() -> Result<f32>,
+) -> Result<f32> {
     let Some(folder) = folder else { return measure() };
     let file = folder.join(format!("software-edge-{}-{vendor:x}-{device:x}-{driver:x}.txt", env!("CARGO_PKG_VERSION")));
-    if let Some(edge) = std::fs::read_to_string(&file).ok().and_then(|text| text.parse().ok()).filter(|edge| *edge >= 0.0) {
+    if let Some(edge) =
+        std::fs::read_to_string(&file).ok().and_then(|text| text.parse().ok()).filter(|edge| *edge >= 0.0)
+    {
         return Ok(edge);
     }
     let edge = measure()?;
@@ -66,12 +72,15 @@ pub fn measure_software_edge(device: &Arc<Device>) -> Result<f32> {
     let mut offscreen = Offscreen::new(device, Scene::load(device, Cursor::new(tiled_planes()?))?)?;
     let mut threshold = 0.0;
     for quad_pixels in [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0] {
-        let projection = Projection::Orthographic { half_height: SIZE as f32 / 2.0 / quad_pixels, near: 0.0, far: 16.0 };
+        let projection =
+            Projection::Orthographic { half_height: SIZE as f32 / 2.0 / quad_pixels, near: 0.0, far: 16.0 };
         let camera = Camera::look_at(DVec3::new(0.1, 0.1, 8.0), DVec3::new(0.1, 0.1, 0.0), projection);
         let mut time = |software_edge| {
             let plain = Settings { occlusion: false, shadows: false, antialiasing: false, ..Settings::default() };
             let settings = Settings { size: [SIZE; 2], software_edge: Some(software_edge), ..plain };
-            (0..FRAMES).try_fold(f64::INFINITY, |best, _| offscreen.draw(&camera, &settings).map(|it| best.min(it.stage_ms(Stage::Geometry))))
+            (0..FRAMES).try_fold(f64::INFINITY, |best, _| {
+                offscreen.draw(&camera, &settings).map(|it| best.min(it.stage_ms(Stage::Geometry)))
+            })
         };
         if time(f32::INFINITY)? > time(0.0)? {
             return Ok(threshold);
@@ -107,11 +116,20 @@ fn tiled_planes() -> Result<Vec<u8>> {
     let node = |index: i32| {
         let place = |coordinate: i32| (coordinate % CLUSTERS - CLUSTERS / 2) * QUADS;
         let translation = IVec3::new(place(index), place(index / CLUSTERS), index / CLUSTERS / CLUSTERS).as_dvec3();
-        Node { mesh: Some(0), transform: Transform::Parts { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }, ..Node::default() }
+        Node {
+            mesh: Some(0),
+            transform: Transform::Parts { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE },
+            ..Node::default()
+        }
     };
     let nodes = (0..LAYERS * CLUSTERS * CLUSTERS).map(node).collect();
     let mut file = Cursor::new(Vec::new());
-    write_file(&mut file, scene::Scene { nodes, materials: vec![Default::default()], ..Default::default() }, vec![mesh], &[])?;
+    write_file(
+        &mut file,
+        scene::Scene { nodes, materials: vec![Default::default()], ..Default::default() },
+        vec![mesh],
+        &[],
+    )?;
     Ok(file.into_inner())
 }
 

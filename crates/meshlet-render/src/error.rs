@@ -2,6 +2,8 @@
 
 use crate::Path;
 
+const MIB: f64 = 1048576.0;
+
 /// The result of loading or drawing.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -37,8 +39,26 @@ pub enum Error {
         /// How many there may be.
         limit: usize,
     },
+    /// A handle's object has been removed, or belongs to another scene.
+    #[error("the {0} does not exist in this scene")]
+    Stale(&'static str),
+    /// What must stay resident does not fit its budget.
+    #[error("the {what} that must stay resident needs {:.1} MiB, and the budget is {:.1} MiB", *bytes as f64 / MIB, *budget as f64 / MIB)]
+    OverBudget {
+        /// Geometry or textures.
+        what: &'static str,
+        /// What it needs.
+        bytes: u64,
+        /// What it may have.
+        budget: u64,
+    },
+    /// A surface shader could not be made. The text is the compiler's, or says how to get one.
+    #[error("{0}")]
+    Shader(String),
     /// The queues cannot grow enough to draw a view as asked.
-    #[error("this view has more clusters or blended fragments than one frame can hold; accept a larger error in pixels")]
+    #[error(
+        "this view has more clusters or blended fragments than one frame can hold; accept a larger error in pixels"
+    )]
     ViewTooLarge,
 }
 

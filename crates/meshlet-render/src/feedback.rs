@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use meshlet_gpu::{Buffer, Device, Memory, Timer};
-use meshlet_shaders::layout::{COUNT_FARTHEST, COUNT_NEAREST};
+use meshlet_shaders::layout::{COUNT_FARTHEST, COUNT_NEAREST, COUNT_PICKED};
 
-use crate::camera::distance_at;
+use crate::camera::{distance_at, unproject};
 use crate::lights::Range;
 use crate::passes::Span;
 use crate::round::{Room, Tally};
-use crate::{Camera, Counts, Path, Report, Result, Settings};
+use crate::scene::Key;
+use crate::{Camera, Counts, Path, Pick, Report, Result, Scene, Settings};
 
 /// Where one frame leaves its record.
 pub(crate) struct Mailbox {
     pub timer: Timer<Span>,
-    /// The camera's tally, then the shadow views'.
+    /// The camera's tally, then the shadow views', then the observer's.
     pub tallies: Buffer,
 }
 
@@ -28,22 +29,53 @@ pub(crate) struct Sent {
     pub path: Path,
     pub shadow_views: u32,
     /// The room in each round that ran.
-    pub rooms: [Option<Room>; 2],
+    pub rooms: [Option<Room>; 3],
+    /// Every instance of the frame has a lower key.
+    pub horizon: Key,
 }
 
 /// A complete frame.
 pub(crate) struct Heard {
     pub sent: Sent,
-    pub report: Report,
-    pub tallies: [Tally; 2],
+    spans: Vec<(Span, f64)>,
+    pub tallies: [Tally; 3],
 }
 
 impl Heard {
+    pub fn report(&self, scene: &Scene) -> Report {
+        let (sent, streamer) = (&self.sent, scene.streamer.as_ref());
+        Report {
+            frame: sent.frame,
+            path: sent.path,
+            raster: sent.settings.raster,
+            spans: self.spans.clone(),
+            counts: sent.settings.count.then(|| Counts::new(&self.tallies[0])),
+            pick: self.pick(scene),
+            shadow_views: sent.shadow_views,
+            overflowed: sent
+                .rooms
+                .iter()
+                .zip(&self.tallies)
+                .any(|(room, tally)| room.is_some_and(|room| !room.holds(tally))),
+            // As `lod.glsl` ranks pages when no error is accepted.
+            forced_error: streamer.and_then(|it| it.shortfall).map(|times| times * sent.settings.lod_error.max(1e-6)),
+            dropped_mip_levels: streamer.map_or(0, |it| it.dropped_levels),
+        }
+    }
+
+    fn pick(&self, scene: &Scene) -> Option<Pick> {
+        let [x, y] = self.sent.settings.pick?;
+        let [part, depth] = [0, 1].map(|offset| self.tallies[0].counters[COUNT_PICKED as usize + offset]);
+        let view = self.sent.settings.view(&self.sent.camera, Vec2::ZERO);
+        let offset = unproject(&view, Vec2::new(x as f32, y as f32) + 0.5, distance_at(&view, f32::from_bits(depth)));
+        scene.identify(part, self.sent.horizon, self.sent.camera.eye + offset.as_dvec3()).filter(|_| depth != 0)
+    }
+
     /// Where the camera saw surfaces, if it saw any and was asked to look.
     pub fn visible_range(&self) -> Option<Range> {
         let counters = &self.tallies[0].counters;
         let (nearest, farthest) = (counters[COUNT_NEAREST as usize], !counters[COUNT_FARTHEST as usize]);
-        let view = self.sent.camera.view(self.sent.settings.size, 1.0, Vec2::ZERO);
+        let view = self.sent.settings.view(&self.sent.camera, Vec2::ZERO);
         let [near, far] = [nearest, farthest].map(|bits| f64::from(distance_at(&view, f32::from_bits(bits))));
         (nearest != 0).then_some(Range { near, far })
     }
@@ -60,7 +92,7 @@ impl Feedback {
         if let Some(mailbox) = self.free.pop() {
             return Ok(mailbox);
         }
-        let tallies = Buffer::new(device, "a frame's report", size_of::<[Tally; 2]>() as u64, Memory::Host)?;
+        let tallies = Buffer::new(device, "a frame's report", size_of::<[Tally; 3]>() as u64, Memory::Host)?;
         Ok(Mailbox { timer: Timer::new(device)?, tallies })
     }
 
@@ -74,20 +106,13 @@ impl Feedback {
 
     /// The oldest frame not yet heard of, if it is complete.
     pub fn hear(&mut self, device: &Device) -> Result<Option<Heard>> {
-        let Some((sent, mailbox)) = self.pending.pop_front_if(|(sent, _)| sent.frame <= device.completed_frame()) else {
+        let Some((sent, mailbox)) = self.pending.pop_front_if(|(sent, _)| sent.frame <= device.completed_frame())
+        else {
             return Ok(None);
         };
-        let tallies: [Tally; 2] = *bytemuck::from_bytes(mailbox.tallies.bytes());
-        let report = Report {
-            frame: sent.frame,
-            path: sent.path,
-            raster: sent.settings.raster,
-            spans: mailbox.timer.read()?,
-            counts: sent.settings.count.then(|| Counts::new(&tallies[0])),
-            shadow_views: sent.shadow_views,
-            overflowed: sent.rooms.iter().zip(&tallies).any(|(room, tally)| room.is_some_and(|room| !room.holds(tally))),
-        };
+        let tallies: [Tally; 3] = *bytemuck::from_bytes(mailbox.tallies.bytes());
+        let spans = mailbox.timer.read()?;
         self.free.push(mailbox);
-        Ok(Some(Heard { sent, report, tallies }))
+        Ok(Some(Heard { sent, spans, tallies }))
     }
 }

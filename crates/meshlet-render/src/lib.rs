@@ -22,31 +22,42 @@ mod camera;
 mod environment;
 mod error;
 mod feedback;
+mod host;
 mod lights;
 mod offscreen;
 mod passes;
 mod pipelines;
+mod plan;
+mod ranges;
 mod renderer;
 mod report;
+mod resources;
 mod round;
 mod scene;
 mod settings;
 mod sighting;
+mod surface_shader;
 mod targets;
 pub mod twin;
 mod upload;
 
 pub use glam;
-pub use meshlet_format::scene::Projection;
+pub use meshlet_format::material;
+pub use meshlet_format::scene::{LightKind, Projection};
 pub use meshlet_gpu as gpu;
+pub use meshlet_gpu::ash;
 
 pub use calibration::{measure_software_edge, software_edge};
 pub use camera::Camera;
 pub use environment::Environment;
 pub use error::{Error, Result};
+pub use host::HostFrame;
 pub use offscreen::Offscreen;
 pub use renderer::Renderer;
 pub use report::{Counts, Drawn, Fates, Report, Stage};
 pub use round::Capacities;
-pub use scene::{Bounds, Scene};
+pub use scene::{
+    AnimationInfo, AssetId, Bounds, Budgets, InstanceId, Light, LightId, MaterialId, Pick, Playback, Scene,
+};
 pub use settings::{Path, Raster, Settings, Show};
+pub use surface_shader::SurfaceShader;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use meshlet_gpu::{Buffer, Device, Image, Memory, Queue, Work};
 
-use crate::{Camera, Error, Renderer, Report, Result, Scene, Settings};
+use crate::renderer::Outputs;
+use crate::{Camera, Error, Pick, Renderer, Report, Result, Scene, Settings};
 
 /// A renderer that submits and waits by itself. Keep one at a time on a device.
 pub struct Offscreen {
@@ -19,7 +20,12 @@ pub struct Offscreen {
 impl Offscreen {
     /// Makes a renderer and a queue.
     pub fn new(device: &Arc<Device>, scene: Scene) -> Result<Self> {
-        Ok(Self { renderer: Renderer::new(device, scene)?, queue: Queue::new(device)?, device: device.clone(), picture: None })
+        Ok(Self {
+            renderer: Renderer::new(device, scene)?,
+            queue: Queue::new(device)?,
+            device: device.clone(),
+            picture: None,
+        })
     }
 
     /// Waits until [`Self::submit`] would not have to.
@@ -32,8 +38,15 @@ impl Offscreen {
         self.submit_with_distances(camera, settings, None)
     }
 
-    fn submit_with_distances(&mut self, camera: &Camera, settings: &Settings, distances: Option<&Buffer>) -> Result<()> {
-        let picture = self.queue.submit(|commands| self.renderer.record_with_distances(commands, camera, settings, distances))?;
+    fn submit_with_distances(
+        &mut self,
+        camera: &Camera,
+        settings: &Settings,
+        distances: Option<&Buffer>,
+    ) -> Result<()> {
+        let picture = self.queue.submit(|commands| {
+            self.renderer.record_to(commands, camera, settings, Outputs { distances, host: None })
+        })?;
         self.picture = Some(picture);
         Ok(())
     }
@@ -52,12 +65,13 @@ impl Offscreen {
     /// Draws one frame as [`Self::draw`] does, and also returns its [`Self::distances`].
     pub fn draw_distances(&mut self, camera: &Camera, settings: &Settings) -> Result<(Report, Vec<f32>)> {
         settings.resolve(self.device.capabilities())?;
-        let buffer = self.pixel_buffer(settings.size)?;
+        let buffer = self.pixel_buffer(settings.view_size())?;
         self.submit_with_distances(camera, settings, Some(&buffer))?;
         Ok((self.last_report()?, bytemuck::pod_collect_to_vec(buffer.bytes())))
     }
 
-    /// Draws a still picture until no queue is full and anti-aliasing is complete. Returns the last frame's report.
+    /// Draws a still picture until no queue is full, and streaming and anti-aliasing are complete.
+    /// Returns the last frame's report.
     pub fn settle(&mut self, camera: &Camera, settings: &Settings) -> Result<Report> {
         Ok(self.until_settled(|this| Ok((this.draw(camera, settings)?, ())))?.0)
     }
@@ -71,8 +85,13 @@ impl Offscreen {
     /// For each pixel's centre, in rows from the top, the distance along the camera's axis to the nearest opaque or
     /// masked surface, or zero.
     pub fn distances(&mut self, camera: &Camera, settings: &Settings) -> Result<Vec<f32>> {
-        let settings = Settings { antialiasing: false, shadows: false, ..*settings };
+        let settings = Settings { antialiasing: false, shadows: false, observer: None, ..*settings };
         Ok(self.until_settled(|this| this.draw_distances(camera, &settings))?.1)
+    }
+
+    /// What is under a pixel, counted from the top left.
+    pub fn pick(&mut self, camera: &Camera, settings: &Settings, pixel: [u32; 2]) -> Result<Option<Pick>> {
+        Ok(self.settle(camera, &Settings { pick: Some(pixel), antialiasing: false, shadows: false, ..*settings })?.pick)
     }
 
     /// The last frame's picture, as [`Self::picture`] gives it. Empty before the first frame.

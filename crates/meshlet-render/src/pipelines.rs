@@ -3,9 +3,9 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
-use meshlet_gpu::{Binding, Commands, Device, Pipeline, PipelineLayout, SetLayout, vk};
+use meshlet_gpu::{AttachmentFormats, Binding, Commands, Device, Pipeline, PipelineLayout, SetLayout, vk};
 use meshlet_shaders::Shader;
-use meshlet_shaders::layout::{ENVIRONMENT_TEXTURES, Step, Variant};
+use meshlet_shaders::layout::{CLUSTER_SIZE, ENVIRONMENT_TEXTURES, Step, Variant};
 
 use crate::scene::texture_layout;
 use crate::targets::ATTACHMENT_FORMATS;
@@ -27,11 +27,15 @@ pub(crate) enum Output {
 pub(crate) enum Program {
     Compute(Shader),
     Draw(Path, Output),
+    /// The pass that writes a host's attachments.
+    Host(AttachmentFormats),
 }
 
 pub(crate) struct Pipelines {
     pub frame_layout: SetLayout,
     pub layout: PipelineLayout,
+    /// The lanes of a mesh workgroup.
+    pub mesh_group_size: u32,
     made: HashMap<(Program, Variant), Pipeline>,
     _texture_layout: SetLayout,
 }
@@ -42,7 +46,9 @@ impl Pipelines {
         let bindings = [Uniforms, SampledImage, SampledImage, StorageImage, Textures(ENVIRONMENT_TEXTURES)];
         let (frame_layout, textures) = (SetLayout::new(device, &bindings)?, texture_layout(device)?);
         let layout = PipelineLayout::new(device, &[&frame_layout, &textures], size_of::<Step>())?;
-        Ok(Self { frame_layout, layout, made: HashMap::new(), _texture_layout: textures })
+        let mesh_group_size =
+            device.capabilities().preferred_mesh_group_size.next_power_of_two().clamp(32, CLUSTER_SIZE);
+        Ok(Self { frame_layout, layout, mesh_group_size, made: HashMap::new(), _texture_layout: textures })
     }
 
     pub fn bind(&mut self, commands: &mut Commands, program: Program, variant: Variant, step: Step) -> Result<()> {
@@ -61,11 +67,18 @@ fn make(layout: &PipelineLayout, program: Program, variant: Variant) -> meshlet_
     let constants = bytemuck::cast_slice(&variant);
     let (path, output) = match program {
         Program::Compute(shader) => return Pipeline::compute(layout, &shader.spirv(), constants),
+        Program::Host(formats) => {
+            let shaders = [(Stage::VERTEX, &Shader::Screen.spirv()[..]), (Stage::FRAGMENT, &Shader::Host.spirv())];
+            return Pipeline::graphics(layout, &shaders, constants, Some(formats));
+        }
         Program::Draw(path, output) => (path, output),
     };
     let pick = |camera, shadows| if variant[0].shadow_round == 0 { camera } else { shadows };
     let mut stages = match path {
-        Path::Task => vec![(Stage::TASK_EXT, Shader::Task), (Stage::MESH_EXT, pick(Shader::MeshAfterTask, Shader::ShadowMeshAfterTask))],
+        Path::Task => vec![
+            (Stage::TASK_EXT, Shader::Task),
+            (Stage::MESH_EXT, pick(Shader::MeshAfterTask, Shader::ShadowMeshAfterTask)),
+        ],
         Path::Mesh => vec![(Stage::MESH_EXT, pick(Shader::Mesh, Shader::ShadowMesh))],
         Path::Indirect => vec![(Stage::VERTEX, pick(Shader::Vertex, Shader::ShadowVertex))],
     };

@@ -3,7 +3,7 @@
 use meshlet_shaders::layout;
 
 use crate::round::Tally;
-use crate::{Path, Raster};
+use crate::{Path, Pick, Raster};
 
 /// A part of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +73,10 @@ impl Counts {
             facing_away: counter(stage, layout::FACING_AWAY),
             hidden: counter(stage, layout::HIDDEN),
         };
-        let drawn = |kind| Drawn { clusters: counter(layout::COUNT_DRAWN, kind), triangles: counter(layout::COUNT_TRIANGLES, kind) };
+        let drawn = |kind| Drawn {
+            clusters: counter(layout::COUNT_DRAWN, kind),
+            triangles: counter(layout::COUNT_TRIANGLES, kind),
+        };
         Self {
             cells: fates(layout::COUNT_CELLS),
             instances: fates(layout::COUNT_INSTANCES),
@@ -113,10 +116,16 @@ pub struct Report {
     pub spans: Vec<((Stage, &'static str), f64)>,
     /// With [`crate::Settings::count`].
     pub counts: Option<Counts>,
+    /// With [`crate::Settings::pick`], what is under that pixel, unless it has been removed since.
+    pub pick: Option<Pick>,
     /// How many shadow views it drew. The others were cached or out of sight.
     pub shadow_views: u32,
     /// Whether a queue was full, so that some instances were drawn at their roots or some blended fragments left out.
     pub overflowed: bool,
+    /// If the view needs more geometry than the budget holds, the error in pixels that it gets instead.
+    pub forced_error: Option<f32>,
+    /// If it needs more of the textures than their budget holds, how many mip levels each has given up.
+    pub dropped_mip_levels: u32,
 }
 
 impl Report {

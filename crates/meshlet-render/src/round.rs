@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use meshlet_gpu::{Buffer, Commands, Device, Memory};
 use meshlet_shaders::layout::{self, *};
 
-use crate::{Path, Result, Scene};
+use crate::scene::{Features, Load};
+use crate::{Path, Result};
 
 /// A pixel's id has this many slots.
 pub(crate) const MAX_SLOTS: u32 = 1 << (32 - TRIANGLE_BITS);
@@ -34,12 +35,13 @@ pub struct Capacities {
 
 impl Default for Capacities {
     fn default() -> Self {
-        Self { nodes: 1 << 15, clusters: 1 << 19, triangles: 1 << 21, tiles: 1 << 17, fragments: 1 << 22 }
+        Self { nodes: 1 << 15, clusters: 1 << 19, triangles: 1 << 21, tiles: 1 << 17, fragments: 1 << 20 }
     }
 }
 
 impl Capacities {
-    const MAX: Self = Self { nodes: 1 << 22, clusters: MAX_SLOTS, triangles: 1 << 27, tiles: 1 << 24, fragments: 1 << 27 };
+    const MAX: Self =
+        Self { nodes: 1 << 22, clusters: MAX_SLOTS, triangles: 1 << 27, tiles: 1 << 24, fragments: 1 << 27 };
 
     fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
         Self {
@@ -54,7 +56,9 @@ impl Capacities {
     /// Room for a demand and for half as much again, as far as the limits allow. Growing before a queue is full
     /// keeps a moving camera from ever filling it.
     pub(crate) fn grown_for(self, demand: Self) -> Self {
-        let grown = |room: u32, demand: u32| if demand > room - room / 8 { demand.saturating_add(demand / 2).max(room) } else { room };
+        let grown = |room: u32, demand: u32| {
+            if demand > room - room / 8 { demand.saturating_add(demand / 2).max(room) } else { room }
+        };
         self.zip(demand, grown).within_limits()
     }
 
@@ -77,7 +81,10 @@ impl Room {
     pub fn holds(&self, tally: &Tally) -> bool {
         let (demand, given) = (tally.demand(), self.given);
         let cells = tally.queues[EARLY as usize][QUEUE_CELLS as usize].count;
-        cells <= self.cells && demand.nodes <= given.nodes && demand.clusters <= given.clusters && demand.fragments <= given.fragments
+        cells <= self.cells
+            && demand.nodes <= given.nodes
+            && demand.clusters <= given.clusters
+            && demand.fragments <= given.fragments
     }
 }
 
@@ -112,7 +119,10 @@ impl Tally {
     /// The room that the frame asked for.
     pub fn demand(&self) -> Capacities {
         let lengths = |first: u32, count: u32| {
-            self.queues.iter().flat_map(move |phase| &phase[first as usize..][..count as usize]).map(|queue| queue.count)
+            self.queues
+                .iter()
+                .flat_map(move |phase| &phase[first as usize..][..count as usize])
+                .map(|queue| queue.count)
         };
         let longest = |first, count| lengths(first, count).max().unwrap_or(0);
         Capacities {
@@ -129,6 +139,8 @@ impl Tally {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RoundShape {
     pub capacities: Capacities,
+    pub load: Load,
+    pub features: Features,
     pub path: Path,
     pub software: bool,
     pub hardware: bool,
@@ -149,24 +161,29 @@ pub(crate) struct Queues {
 }
 
 impl Queues {
-    pub fn new(device: &Arc<Device>, shape: RoundShape, scene: &Scene) -> Result<Self> {
-        let (mut load, features, is_camera) = (scene.load, &scene.features, shape.shadow_views.is_none());
+    pub fn new(device: &Arc<Device>, shape: RoundShape) -> Result<Self> {
+        let (mut load, features, is_camera) = (shape.load, shape.features, shape.shadow_views.is_none());
+        let mut cells = load.instances.div_ceil(CELL_SIZE);
         if let Some(views) = shape.shadow_views {
-            load.cells = load.cells.saturating_mul(views).min(MAX_SHADOW_CELLS);
+            cells = cells.saturating_mul(views).min(MAX_SHADOW_CELLS);
             load.clusters = load.clusters.saturating_mul(views.into());
             load.root_clusters = load.root_clusters.saturating_mul(views.into()).min(MAX_SHADOW_ROOTS);
             load.tree_layers *= views.min(1);
             // Only the camera defers instances and marks those that do not fit.
             load.instances = 0;
         }
-        let max_slots = if shape.path == Path::Mesh { MAX_SLOTS.min(device.capabilities().max_mesh_groups) } else { MAX_SLOTS };
+        let max_slots =
+            if shape.path == Path::Mesh { MAX_SLOTS.min(device.capabilities().max_mesh_groups) } else { MAX_SLOTS };
         let max_slots = max_slots / MESH_GRID_WIDTH * MESH_GRID_WIDTH;
         let root_capacity = load.root_clusters.min(u64::from(max_slots / 2)) as u32;
-        let clusters = shape.capacities.clusters.min(max_slots - root_capacity).min(load.clusters.try_into().unwrap_or(u32::MAX));
+        let clusters =
+            shape.capacities.clusters.min(max_slots - root_capacity).min(load.clusters.try_into().unwrap_or(u32::MAX));
         let room = Capacities { clusters, ..shape.capacities };
         let slots = clusters + root_capacity;
 
-        let new_buffer = |count: u32, bytes: usize| Buffer::new(device, "the work queues", u64::from(count) * bytes as u64, Memory::Device);
+        let new_buffer = |count: u32, bytes: usize| {
+            Buffer::new(device, "the work queues", u64::from(count) * bytes as u64, Memory::Device)
+        };
         let mut buffers = Vec::new();
         let mut array = |count: u32, bytes: usize| -> Result<Address> {
             buffers.push(new_buffer(count, bytes)?);
@@ -190,24 +207,27 @@ impl Queues {
         let round = layout::Round {
             queues: tally.address().into(),
             counters: (tally.address() + std::mem::offset_of!(Tally, counters) as u64).into(),
-            cells: array(load.cells * if is_camera { 2 } else { 1 }, 8)?,
+            cells: array(cells * if is_camera { 2 } else { 1 }, 8)?,
             instances: array(load.instances, 4)?,
             nodes: array(2 * load.tree_layers * room.nodes, size_of::<NodeRun>())?,
             candidates: array(slots, size_of::<Candidate>())?,
             chosen: [array(root_capacity, 4)?, array(if is_camera { slots } else { 0 }, 4)?],
             overflows: overflows.address().into(),
             bins,
-            cell_capacity: load.cells,
+            cell_capacity: cells,
             node_capacity: room.nodes,
             candidate_capacity: clusters,
             root_capacity,
             triangle_capacity: room.triangles,
             tile_capacity: room.tiles,
-            takes_all_cells: (is_camera && load.cells <= FEW_CELLS).into(),
+            takes_all_cells: (is_camera && cells <= FEW_CELLS).into(),
             padding: 0,
         };
-        let fragments = new_buffer(if is_camera && features.has_coverage(BLENDED) { room.fragments } else { 0 }, size_of::<Fragment>())?;
-        let room = Room { asked: shape.capacities, given: room, cells: load.cells };
+        let fragments = new_buffer(
+            if is_camera && features.has_coverage(BLENDED) { room.fragments } else { 0 },
+            size_of::<Fragment>(),
+        )?;
+        let room = Room { asked: shape.capacities, given: room, cells };
         Ok(Self { shape, room, round, tally, fragments, overflows, is_used: false, _buffers: buffers })
     }
 

@@ -6,6 +6,7 @@ use crate::{Bounds, Camera};
 /// What one frame saw.
 #[derive(Clone, Copy)]
 pub(crate) struct Sighting {
+    pub frame: u64,
     pub camera: Camera,
     pub size: [u32; 2],
     /// `None` if it saw nothing.
@@ -13,10 +14,6 @@ pub(crate) struct Sighting {
 }
 
 impl Sighting {
-    pub fn is_of(&self, camera: &Camera, size: [u32; 2]) -> bool {
-        self.camera == *camera && self.size == size
-    }
-
     /// The range that a camera probably sees. After a jump, that is whatever the scene could show it.
     pub fn predict(sighting: Option<Self>, camera: &Camera, scene: &Bounds) -> Range {
         const GREATEST_TURN: f64 = 0.25;

@@ -3,11 +3,11 @@
 
 use glam::{DAffine3, Mat3, Vec2, Vec3};
 use meshlet_format::cluster::Cluster;
-use meshlet_shaders::layout::{INSTANCE_WITHOUT_CONES, Instance, View};
+use meshlet_shaders::layout::{Instance, View};
 
 use crate::Camera;
 use crate::camera::is_sphere_outside;
-use crate::scene::gpu_instance;
+use crate::scene::{stretch, to_move};
 
 /// What the cluster test says, occlusion aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,28 @@ pub enum Fate {
 
 /// The fate of a cluster that `world_from_grid` places, seen in a picture of this size.
 pub fn cluster_fate(camera: &Camera, size: [u32; 2], world_from_grid: &DAffine3, cluster: &Cluster) -> Fate {
-    let (view, instance) = (camera.view(size, 1.0, Vec2::ZERO), gpu_instance(world_from_grid));
-    if is_sphere_outside(&view, to_world(&view, &instance, cluster.bounds.center), cluster.bounds.radius * instance.stretch) {
+    let (view, instance) = (camera.view(size, 1.0, Vec2::ZERO), instance(world_from_grid));
+    if is_sphere_outside(
+        &view,
+        to_world(&view, &instance, cluster.bounds.center),
+        cluster.bounds.radius * instance.stretch,
+    ) {
         Fate::Outside
     } else if faces_away(&view, &instance, cluster) {
         Fate::FacingAway
     } else {
         Fate::Visible
+    }
+}
+
+/// As `moves.comp` makes it.
+fn instance(transform: &DAffine3) -> Instance {
+    let moved = to_move(0, transform);
+    Instance {
+        rows: moved.rows,
+        translation_low: moved.translation_low,
+        stretch: stretch(&transform.matrix3) as f32,
+        ..Instance::default()
     }
 }
 
@@ -42,14 +57,16 @@ fn to_world(view: &View, instance: &Instance, point: Vec3) -> Vec3 {
 }
 
 fn faces_away(view: &View, instance: &Instance, cluster: &Cluster) -> bool {
-    if cluster.class.double_sided || cluster.cone.cutoff == i8::MAX || instance.flags & INSTANCE_WITHOUT_CONES != 0 {
+    const LEAST_VOLUME: f32 = 1e-4;
+    let linear = linear(instance) / instance.stretch;
+    if cluster.class.double_sided || cluster.cone.cutoff == i8::MAX || linear.determinant().abs() < LEAST_VOLUME {
         return false;
     }
     let (sight, radius) = match view.orthographic {
         0 => (to_world(view, instance, cluster.bounds.center), cluster.bounds.radius),
         _ => (view.forward, 0.0),
     };
-    let sight = (linear(instance) / instance.stretch).inverse() * sight / instance.stretch;
+    let sight = linear.inverse() * sight / instance.stretch;
     let axis = Vec3::from(cluster.cone.axis.map(f32::from)) / 127.0;
     sight.dot(axis) >= f32::from(cluster.cone.cutoff) / 127.0 * sight.length() + radius
 }

@@ -74,7 +74,8 @@ View pyramid_view() {
 }
 
 Instance pyramid_instance(uint index) {
-    return InstanceArray(current.phase == EARLY ? frame.scene.previous_instances : frame.scene.instances).at[index];
+    if (current.phase == EARLY) return previous_instance(index);
+    return load_instance(index);
 }
 
 bool is_hidden(View view, Footprint footprint) {

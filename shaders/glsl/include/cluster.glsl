@@ -125,7 +125,10 @@ struct Placed {
 
 Placed load_slot(uint slot) {
     Candidate candidate = CandidateArray(ROUND.candidates).at[slot];
-    return Placed(load_cluster(candidate.header), load_instance(candidate.instance), candidate.instance, load_view(candidate.view & ~SPILLED));
+    Cluster cluster = load_cluster(candidate.header);
+    Instance instance = load_instance(candidate.instance);
+    if ((instance.flags & INSTANCE_OVERRIDDEN) != 0) cluster.raster_class = instance.flags >> INSTANCE_CLASS_SHIFT & 7;
+    return Placed(cluster, instance, candidate.instance, load_view(candidate.view & ~SPILLED));
 }
 
 uint triangle_id(uint slot, uint triangle) {

@@ -20,8 +20,13 @@ void append_blended(ivec2 pixel, float depth, uint id) {
     FragmentOutput(frame.fragments).at[index] = Fragment(depth, id, next);
 }
 
+void count_overdraw(ivec2 pixel) {
+    if (OVERDRAW != 0) atomicAdd(WordOutput(frame.overdraw).at[pixel_index(pixel)], 1);
+}
+
 // The depth is above zero.
 void write_fragment(View view, ivec2 pixel, float depth, uint id) {
+    count_overdraw(pixel);
     if (SHADOW_ROUND != 0) {
         uint texel = view.first_texel + pixel.y * uint(view.size.x) + pixel.x;
         if (!is_cut_out(id, pixel)) atomicMax(WordOutput(frame.shadow_atlas).at[texel], floatBitsToUint(depth));

@@ -39,8 +39,8 @@ uint pixel_index(ivec2 pixel) {
 }
 
 // Shadow views always cull: without it each would draw the whole scene.
-bool is_culling() {
-    return SHADOW_ROUND != 0 || frame.culling != 0;
+bool is_culling(uint stage) {
+    return SHADOW_ROUND != 0 || (frame.culling & stage) != 0;
 }
 
 float max3(vec3 v) {

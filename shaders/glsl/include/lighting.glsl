@@ -79,10 +79,14 @@ vec3 arriving_light(Light light, vec3 position, out vec3 to_light) {
 // The radiance towards the eye, and the share of the light from behind that gets through.
 vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
     Lobe base = make_lobe(it.normal, it.to_eye, it.roughness);
-    float entering = 1.0 - total_reflectance(base, vec3(it.dielectric_f0), it.dielectric_f90).x;
-    vec3 diffuse = it.diffuse * entering;
+    float metallic = clamp(it.metallic, 0.0, 1.0);
+    vec3 f0 = mix(it.reflectance * it.specular, it.base_color, metallic);
+    float f90 = mix(it.specular, 1.0, metallic);
+    // The light that enters the surface either comes back or passes through.
+    vec3 entering = it.base_color * (1.0 - metallic) * (1.0 - total_reflectance(base, vec3(max3(it.reflectance) * it.specular), it.specular).x);
+    vec3 diffuse = entering * (1.0 - it.transmission);
     vec3 radiance = diffuse * SAMPLE_ENVIRONMENT(ENVIRONMENT_DIFFUSE, it.normal, 0.0);
-    radiance += total_reflectance(base, it.f0, it.f90) * reflect_environment(base, it.to_eye);
+    radiance += total_reflectance(base, f0, f90) * reflect_environment(base, it.to_eye);
     radiance = radiance * it.occlusion + it.emissive;
 
     bool coated = COATED != 0 && it.clearcoat > 0.0;
@@ -102,10 +106,10 @@ vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
         vec3 arriving = arriving_light(light, it.position, to_light);
         if (max3(arriving) == 0.0 || (!coated && dot(it.normal, to_light) <= 0.0)) continue;
         if (SHADOWED != 0) arriving *= shadow(light, it.position, it.face);
-        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, it.f0, it.f90, it.to_eye, to_light);
+        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, f0, f90, it.to_eye, to_light);
         if (coated) response = response * under_coat + it.clearcoat * reflect_light(coat, vec3(COAT_F0), 1.0, it.to_eye, to_light);
         radiance += response * arriving;
     }
-    transmittance = it.transmitted * entering * under_coat;
+    transmittance = it.transmission * entering * under_coat;
     return radiance;
 }

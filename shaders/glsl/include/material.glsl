@@ -9,14 +9,11 @@ struct Shading {
     vec3 normal;
     vec3 base_color;
     float alpha;
-    // The colour of the light that enters the surface and comes back, and of the light that passes through.
-    vec3 diffuse;
-    vec3 transmitted;
-    // The reflectance head-on and at a grazing angle, of the whole surface and of its dielectric part.
-    vec3 f0;
-    float f90;
-    float dielectric_f0;
-    float dielectric_f90;
+    float metallic;
+    // A dielectric's reflectance head-on, and the strength of all its reflection.
+    vec3 reflectance;
+    float specular;
+    float transmission;
     float roughness;
     float occlusion;
     vec3 emissive;
@@ -82,28 +79,18 @@ Shading evaluate_material(Surface surface) {
     it.base_color = base.rgb;
     it.alpha = (material.flags & MATERIAL_BLEND) != 0 ? clamp(base.a, 0.0, 1.0) : float(base.a >= material.alpha_cutoff);
     vec4 specular_color = sample_slot(surface, SLOT_SPECULAR_COLOR);
-    vec3 reflectance = min(material.reflectance * specular_color.rgb, 1.0);
-    vec3 entering;
+    it.reflectance = min(material.reflectance * specular_color.rgb, 1.0);
     if ((material.flags & MATERIAL_GLOSSINESS) != 0) {
         it.roughness = 1.0 - (1.0 - material.roughness) * specular_color.a;
-        it.f0 = reflectance;
-        it.f90 = it.dielectric_f90 = 1.0;
-        it.dielectric_f0 = max3(reflectance);
-        entering = base.rgb;
+        it.metallic = 0.0;
+        it.specular = 1.0;
     } else {
         vec4 texel = sample_slot(surface, SLOT_METALLIC_ROUGHNESS);
-        float metallic = clamp(material.metallic * texel.b, 0.0, 1.0);
-        float specular = material.specular * sample_slot(surface, SLOT_SPECULAR).a;
         it.roughness = material.roughness * texel.g;
-        it.f0 = mix(reflectance * specular, base.rgb, metallic);
-        it.f90 = mix(specular, 1.0, metallic);
-        it.dielectric_f0 = max3(reflectance) * specular;
-        it.dielectric_f90 = specular;
-        entering = base.rgb * (1.0 - metallic);
+        it.metallic = material.metallic * texel.b;
+        it.specular = material.specular * sample_slot(surface, SLOT_SPECULAR).a;
     }
-    float transmission = BLENDING != 0 ? clamp(material.transmission * sample_slot(surface, SLOT_TRANSMISSION).r, 0.0, 1.0) : 0.0;
-    it.diffuse = entering * (1.0 - transmission);
-    it.transmitted = entering * transmission;
+    it.transmission = BLENDING != 0 ? clamp(material.transmission * sample_slot(surface, SLOT_TRANSMISSION).r, 0.0, 1.0) : 0.0;
     it.occlusion = mix(1.0, sample_slot(surface, SLOT_OCCLUSION).r, material.occlusion_strength);
     it.emissive = material.emissive * sample_slot(surface, SLOT_EMISSIVE).rgb;
 

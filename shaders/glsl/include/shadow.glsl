@@ -69,19 +69,23 @@ uint cube_face(vec3 direction) {
     return 2 * axis + uint(direction[axis] < 0.0);
 }
 
+// The finest of a directional light's cascades that has a point, or their number if none has.
+uint find_cascade(Light light, vec3 position, vec3 face, out ShadowPoint point) {
+    uint cascade = 0;
+    for (; cascade < light.view_count; cascade++) {
+        View view = shadow_view(light.first_view + cascade);
+        point = see_from(view, lift(view, position, face));
+        if (is_covered(point, 1.0)) break;
+    }
+    return cascade;
+}
+
 // `position` is relative to the camera, and `face` is the surface's normal on the camera's side.
 float shadow(Light light, vec3 position, vec3 face) {
     if (light.view_count == 0) return 1.0;
     ShadowPoint point;
     if (light.range == 0.0) {
-        // The finest cascade that has the point.
-        uint cascade = 0;
-        for (; cascade < light.view_count; cascade++) {
-            View view = shadow_view(light.first_view + cascade);
-            point = see_from(view, lift(view, position, face));
-            if (is_covered(point, 1.0)) break;
-        }
-        if (cascade == light.view_count) return 1.0;
+        if (find_cascade(light, position, face, point) == light.view_count) return 1.0;
     } else {
         vec3 from_light = lift(shadow_view(light.first_view), position, face);
         point = see_from(shadow_view(light.first_view + (light.view_count > 1 ? cube_face(from_light) : 0)), from_light);

@@ -75,7 +75,7 @@ uvec2 tile_counts(ivec4 pixels) {
     return is_empty(pixels) ? uvec2(0) : uvec2(pixels.zw - pixels.xy) / TILE_SIZE + 1;
 }
 
-// A tile in one word: 15 bits for each coordinate of its first pixel.
+// A tile in one word: 16 bits for each coordinate of its first pixel.
 uint pack_tile(ivec4 pixels, uvec2 counts, uint index) {
     uvec2 first = pixels.xy + uvec2(index % counts.x, index / counts.x) * TILE_SIZE;
     return first.x | first.y << 16;
@@ -84,5 +84,5 @@ uint pack_tile(ivec4 pixels, uvec2 counts, uint index) {
 // Whether one lane draws a triangle alone, in 32-bit arithmetic.
 bool is_small(Corner a, Corner b, Corner c) {
     ivec2 size = max(a.xy, max(b.xy, c.xy)) - min(a.xy, min(b.xy, c.xy));
-    return all_snapped(a, b, c) && max(size.x, size.y) < 64 * SUBPIXELS && size.x * size.y < int(frame.knobs[0]) * SUBPIXELS * SUBPIXELS;
+    return all_snapped(a, b, c) && max(size.x, size.y) < 64 * SUBPIXELS && size.x * size.y < 256 * SUBPIXELS * SUBPIXELS;
 }

@@ -12,7 +12,8 @@ struct Surface {
     // The corners' weights at the pixel's centre, and their change to the next pixel across and down.
     mat3 weights;
     bool flat_shaded;
-    uint material_index;
+    Part part;
+    ivec2 pixel;
     Material material;
     // For each set, each corner's texture coordinates.
     mat3x2 uvs[2];
@@ -60,9 +61,11 @@ Surface locate(uint id, ivec2 pixel, bool directions) {
     surface.weights = corner_weights(placed.view, surface.corners, pixel);
     uint range = read_range(placed.cluster, triangle);
     surface.flat_shaded = (range & 256) != 0 || (placed.cluster.attributes & ATTRIBUTE_NORMAL) == 0;
-    surface.material_index = range >> 9;
-    surface.material = MaterialArray(frame.scene.materials).at[surface.material_index];
-    if (TEXTURED != 0) {
+    surface.part = load_part(placed.instance_index);
+    surface.pixel = pixel;
+    uint material = surface.part.material + ((placed.instance.flags & INSTANCE_OVERRIDDEN) != 0 ? 0 : range >> 9);
+    surface.material = MaterialArray(frame.scene.materials).at[material];
+    if (TEXTURED != 0 || USER_STAGE == USER_BEFORE) {
         surface.uvs[0] = mat3x2(read_corners(surface, ATTRIBUTE_UV0, vec4(0.0)));
         surface.uvs[1] = mat3x2(read_corners(surface, ATTRIBUTE_UV1, vec4(0.0)));
     }
@@ -83,6 +86,17 @@ mat3x2 texture_corners(Surface surface, TextureUse use) {
     return corners + mat3x2(use.transform[2], use.transform[2], use.transform[2]);
 }
 
+// Records how many texels across a texture would need here, as a power of two. Anisotropic filtering takes its level
+// from the shorter derivative.
+void want_texture(uint descriptor, vec2 across, vec2 down) {
+    const float ANISOTROPY = 16.0;
+    float longer = max(length(across), length(down));
+    float footprint = max(abs(cross2(across, down)) / max(longer, 1.0 / HUGE), longer / ANISOTROPY);
+    uint want = 1u << uint(clamp(ceil(-log2(max(footprint, 1.0 / HUGE))), 0.0, 16.0));
+    WordOutput wants = WordOutput(frame.scene.texture_wants);
+    if (wants.at[descriptor] < want) atomicMax(wants.at[descriptor], want);
+}
+
 // White where the material has no such texture.
 vec4 sample_slot(Surface surface, uint slot) {
     if (!has_texture(surface, slot)) return vec4(1.0);
@@ -90,11 +104,12 @@ vec4 sample_slot(Surface surface, uint slot) {
     mat3x2 corners = texture_corners(surface, use);
     // Differences keep large coordinates from swamping the derivatives.
     mat3x2 at = mat3x2(vec2(0.0), corners[1] - corners[0], corners[2] - corners[0]) * surface.weights;
+    if (STREAMING != 0 && (surface.pixel.x + 2 * surface.pixel.y) % 8 == 0) want_texture(use.descriptor, at[1], at[2]);
     return textureGrad(textures[nonuniformEXT(use.descriptor)], corners[0] + at[0], at[1], at[2]);
 }
 
 vec4 base_color(Surface surface) {
-    vec4 color = surface.material.base_color * sample_slot(surface, SLOT_BASE_COLOR);
+    vec4 color = surface.material.base_color * surface.part.color * sample_slot(surface, SLOT_BASE_COLOR);
     if ((surface.placed.cluster.attributes & ATTRIBUTE_COLOR) == 0) return color;
     return color * (read_corners(surface, ATTRIBUTE_COLOR, vec4(1.0)) * surface.weights[0]);
 }

@@ -72,7 +72,7 @@ float area_slack(vec2 u, vec2 v) {
 // Whether the hardware might draw anything of a triangle. With Y down, a front face has a negative area.
 // `thorough` also tries the edges of a triangle whose box holds few centres.
 bool hardware_may_draw(Placed placed, Corner a, Corner b, Corner c, bool thorough) {
-    if (!is_culling()) return true;
+    if (!is_culling(CULL_TRIANGLES)) return true;
     if (all_outside(a, b, c)) return false;
     if (!all_snapped(a, b, c)) return true;
     int slack = int(snapping_slack());

@@ -11,6 +11,21 @@ Instance load_instance(uint index) {
     return InstanceArray(frame.scene.instances).at[index];
 }
 
+bool has_just_moved(Instance instance) {
+    return (instance.flags ^ frame.stamp << INSTANCE_STAMP_SHIFT) >> INSTANCE_STAMP_SHIFT == 0;
+}
+
+// The instance as the previous frame drew it.
+Instance previous_instance(uint index) {
+    Instance instance = load_instance(index);
+    [[dont_flatten]] if (has_just_moved(instance)) return InstanceArray(frame.scene.previous_instances).at[index];
+    return instance;
+}
+
+Part load_part(uint index) {
+    return PartArray(frame.scene.parts).at[index];
+}
+
 Mesh load_mesh(uint index) {
     return MeshArray(frame.scene.meshes).at[index];
 }

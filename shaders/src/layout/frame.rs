@@ -34,6 +34,34 @@ gpu_constants! {
     SHOW_TRIANGLES = 4;
     /// [`Variant::show`]: a colour for each level of detail.
     SHOW_LOD = 5;
+    /// [`Variant::show`]: plain surfaces, for bounding spheres to be drawn over.
+    SHOW_SPHERES = 6;
+    /// [`Variant::show`]: how often each pixel was covered.
+    SHOW_OVERDRAW = 7;
+    /// [`Variant::show`]: which rasterizer drew each cluster.
+    SHOW_RASTERIZER = 8;
+    /// [`Variant::show`]: a level of the depth pyramid.
+    SHOW_PYRAMID = 9;
+    /// [`Variant::show`]: the sun's cascades.
+    SHOW_CASCADES = 10;
+    /// [`Variant::show`]: what the observed camera makes of each cluster.
+    SHOW_FATES = 11;
+
+    /// [`Frame::culling`]: bounds are tested against the frustum.
+    CULL_FRUSTUM = 1;
+    /// [`Frame::culling`]: normal cones are tested.
+    CULL_CONES = 2;
+    /// [`Frame::culling`]: the hardware gets only triangles that may cover a pixel.
+    CULL_TRIANGLES = 4;
+    /// [`Frame::observed_culling`]: occlusion is tested.
+    CULL_HIDDEN = 8;
+
+    /// [`Variant::user_stage`]: writes the surfaces that the user's shader will change.
+    USER_BEFORE = 1;
+    /// [`Variant::user_stage`]: lights the changed surfaces.
+    USER_AFTER = 2;
+    /// The lanes of a workgroup of the user's shader.
+    USER_GROUP = 64;
 
     /// The environment's texture that is seen behind the scene.
     ENVIRONMENT_BACKGROUND = 0;
@@ -86,8 +114,8 @@ gpu_structs! {
         depth_scale: f32,
         /// Where a shadow view's texels start in the atlas.
         first_texel: u32,
-        /// Unused.
-        padding: [u32; 2],
+        /// The part of `offset` that is anti-aliasing's.
+        jitter: Vec2,
     }
 
     /// A punctual light.
@@ -118,11 +146,41 @@ gpu_structs! {
         view_count: u32,
     }
 
+    /// What a user's shader gets and changes.
+    struct UserSurface {
+        /// In the world. Changing it has no effect.
+        position: Vec3,
+        /// The index of the instance's handle, or `NONE` where there is no surface. Changing it has no effect.
+        instance: u32,
+        /// The shading normal, in the world.
+        normal: Vec3,
+        /// Perceptual.
+        roughness: f32,
+        /// Linear.
+        base_color: Vec3,
+        /// The coverage of a blended surface.
+        alpha: f32,
+        /// Radiance.
+        emissive: Vec3,
+        /// 0 to 1.
+        metallic: f32,
+        /// The first set of texture coordinates. Changing it has no effect.
+        uv0: Vec2,
+        /// The second.
+        uv1: Vec2,
+        /// The share of the environment's light that arrives.
+        occlusion: f32,
+        /// Seconds.
+        time: f32,
+        /// The pixel's centre.
+        pixel: Vec2,
+    }
+
     /// The uniform buffer.
     struct Frame {
         /// The camera.
         camera: View,
-        /// The camera that the previous depth pyramid was made for.
+        /// The camera that the early phase's depth pyramid was made for. For an observer, the camera that it looks at.
         previous_camera: View,
         /// The scene.
         scene: SceneTables,
@@ -154,14 +212,24 @@ gpu_structs! {
         shadow_atlas: Address,
         /// The size of the largest shadow view that this frame draws.
         shadow_viewport: Vec2,
+        /// [`UserSurface`]s: one for each pixel, then one for each blended fragment.
+        user_surfaces: Address,
+        /// With a host's target, its depth is `(x * distance + y) / (z * distance + w)`.
+        host_depth: [f32; 4],
+        /// For each pixel, how often it has been covered.
+        overdraw: Address,
+        /// The pixel that is picked.
+        pick: UVec2,
         /// The picture's size.
         size: UVec2,
         /// Where each level of a pyramid starts. The last entry is where the pyramid ends.
         pyramid_offsets: [u32; PYRAMID_LEVELS as usize + 1],
         /// For each phase, whether it tests occlusion.
         occlusion: [u32; 2],
-        /// Whether frustums and cones are tested.
+        /// `CULL_` bits.
         culling: u32,
+        /// For an observer, those of the camera that it looks at.
+        observed_culling: u32,
         /// Whether the counters are kept.
         counting: u32,
         /// A number that no recent frame had, and never zero.
@@ -182,8 +250,20 @@ gpu_structs! {
         sample_weight: f32,
         /// Whether the history is of another picture, and must be reprojected and clamped.
         history_moved: u32,
-        /// Knobs.
-        knobs: [u32; 4],
+        /// Whether the environment is seen behind the scene.
+        shows_sky: u32,
+        /// Whether radiance is tone-mapped.
+        tone_maps: u32,
+        /// Whether the host's target takes sRGB-encoded values.
+        host_encodes: u32,
+        /// The seconds that a user's shader is told.
+        time: f32,
+        /// Whether the host's target is mirrored.
+        host_mirrors: u32,
+        /// The column of the picture at which this view starts.
+        picture_offset: u32,
+        /// The level of the pyramid that is shown.
+        pyramid_level: u32,
     }
 }
 
@@ -212,8 +292,16 @@ gpu_specialization! {
         binned_lights,
         /// Lights have shadows.
         shadowed,
-        /// The picture goes on to anti-aliasing.
-        antialiasing,
+        /// Colours go on to another pass, and not straight to the picture.
+        keeps_colors,
+        /// Some geometry or texture is streamed.
+        streaming,
+        /// The part that shading plays for a user's shader: a `USER_` constant.
+        user_stage,
+        /// The cut is chosen for the previous camera, which an observer looks at.
+        observing,
+        /// Fragments are counted by pixel.
+        overdraw,
         /// What the picture shows: a `SHOW_` constant.
         show,
     }

@@ -41,7 +41,8 @@ impl<T: Glsl, const N: usize> Glsl for [T; N] {
 /// Declares a structure, and references to arrays of it: `NameArray` to read and `NameOutput` to write too.
 pub fn declare(name: &str, size: usize, fields: &[(String, &str)]) -> String {
     let fields: String = fields.iter().map(|(kind, field)| format!("{kind} {field}; ")).collect();
-    let layout = format!("layout(buffer_reference, scalar, buffer_reference_align = {})", 1 << size.trailing_zeros().min(4));
+    let layout =
+        format!("layout(buffer_reference, scalar, buffer_reference_align = {})", 1 << size.trailing_zeros().min(4));
     format!(
         "struct {name} {{ {fields}}};\n\
          {layout} restrict readonly buffer {name}Array {{ {name} at[]; }};\n\

@@ -21,6 +21,12 @@ gpu_constants! {
     INSTANCE_WITHOUT_CONES = 2;
     /// [`Instance::flags`]: skinned or morphed, so the posed mesh's bounds stand for those of its parts.
     INSTANCE_DEFORMED = 4;
+    /// [`Instance::flags`]: one material replaces all its mesh's.
+    INSTANCE_OVERRIDDEN = 8;
+    /// [`Instance::flags`]: where three bits hold that material's raster class.
+    INSTANCE_CLASS_SHIFT = 4;
+    /// [`Instance::flags`]: where the low bits of the stamp of the frame that last moved it start.
+    INSTANCE_STAMP_SHIFT = 7;
 
     /// A cluster has normals.
     ATTRIBUTE_NORMAL = 1;
@@ -77,11 +83,11 @@ gpu_structs! {
     struct Cell {
         /// Its centre, rounded.
         center: Vec3,
-        /// Its first instance.
-        first: u32,
+        /// The stamp of the frame in which one of its instances last moved.
+        stamp: u32,
         /// What rounding left of the centre.
         center_low: Vec3,
-        /// How many instances it has.
+        /// How many of its instances can be seen at all.
         count: u32,
         /// Half its size.
         half_size: Vec3,
@@ -89,17 +95,41 @@ gpu_structs! {
         padding: u32,
     }
 
-    /// A mesh at a place.
+    /// What an instance shows, and how.
+    struct Part {
+        /// Its mesh. A deformed instance has a record of its own.
+        mesh: u32,
+        /// The material that its clusters' count from, or the one that replaces them.
+        material: u32,
+        /// The bits of [`Instance::flags`] that describe an override.
+        flags: u32,
+        /// The index of the handle of the instance that it is part of.
+        owner: u32,
+        /// Multiplies the base colour.
+        color: Vec4,
+    }
+
+    /// A new transform for an instance. All that follows from it is worked out on the GPU.
+    struct Move {
+        /// As in [`Instance`]. All zeros hide the instance.
+        rows: [Vec4; 3],
+        /// As in [`Instance`].
+        translation_low: Vec3,
+        /// The instance.
+        instance: u32,
+    }
+
+    /// A part at a place.
     struct Instance {
         /// The rows of the matrix from object space to the world, with the translation rounded.
         rows: [Vec4; 3],
         /// What rounding left of the translation.
         translation_low: Vec3,
-        /// The most that the matrix lengthens any vector.
+        /// The most that the matrix lengthens any vector. Zero if the instance cannot be seen.
         stretch: f32,
         /// The most world units that one unit of the mesh's grid becomes.
         grid_stretch: f32,
-        /// Its mesh. A deformed instance has a record of its own.
+        /// Its part's mesh.
         mesh: u32,
         /// The node of its mesh's first group.
         first_group: u32,
@@ -131,8 +161,12 @@ gpu_structs! {
         first_weight: u32,
         /// How many morph targets it has.
         weight_count: u32,
-        /// Unused.
-        padding: [u32; 3],
+        /// The most that its pose lengthens a step of its grid.
+        pose_stretch: f32,
+        /// The bits of [`Instance::flags`] that its pose sets.
+        pose_flags: u32,
+        /// The node of its first group.
+        first_group: u32,
     }
 
     /// The top of the tree over one level's groups.
@@ -174,7 +208,7 @@ gpu_structs! {
 
     /// Where a page is in the geometry pool.
     struct Page {
-        /// Its first word.
+        /// Its first word, or zero while it is not resident.
         address: Address,
     }
 
@@ -232,16 +266,24 @@ gpu_structs! {
     struct SceneTables {
         /// [`Cell`]s.
         cells: Address,
-        /// [`Instance`]s, cell by cell.
+        /// The instances of each cell in turn.
+        members: Address,
+        /// The cell of each instance.
+        homes: Address,
+        /// [`Part`]s, one for each instance.
+        parts: Address,
+        /// [`Instance`]s.
         instances: Address,
-        /// The instances as they were in the frame before.
+        /// Where each instance was before it last moved.
         previous_instances: Address,
         /// [`Mesh`]es.
         meshes: Address,
         /// [`Level`]s.
         levels: Address,
-        /// [`Node`]s: all groups in the file's order, then the nodes above them.
+        /// [`Node`]s: for each asset, all its groups in the file's order, then the nodes above them.
         nodes: Address,
+        /// At the node of each mesh's first group, the greatest error of its groups that are not resident.
+        missing_errors: Address,
         /// [`Page`]s.
         pages: Address,
         /// [`Joint`]s.
@@ -252,9 +294,13 @@ gpu_structs! {
         materials: Address,
         /// [`TextureUse`]s.
         texture_uses: Address,
+        /// For each page, how badly the camera needs it; then the same for the shadow views.
+        page_wants: [Address; 2],
+        /// For each bindless texture, the most texels that it would have needed across.
+        texture_wants: Address,
         /// How many cells there are.
         cell_count: u32,
-        /// Unused.
-        padding: u32,
+        /// How many instances there are.
+        instance_count: u32,
     }
 }

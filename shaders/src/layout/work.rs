@@ -94,8 +94,10 @@ gpu_constants! {
     COUNT_NEAREST = COUNT_FRAGMENTS + 1;
     /// The inverted bits of the least.
     COUNT_FARTHEST = COUNT_FRAGMENTS + 2;
+    /// The instance under the picked pixel, and next the bits of its depth.
+    COUNT_PICKED = COUNT_FRAGMENTS + 3;
     /// The number of counters.
-    COUNTER_COUNT = COUNT_FRAGMENTS + 4;
+    COUNTER_COUNT = COUNT_FRAGMENTS + 8;
 }
 
 gpu_structs! {
@@ -197,6 +199,8 @@ gpu_structs! {
         index: u32,
         /// Which of a bin's queues is drawn, as the first queue of that kind.
         source: u32,
+        /// For the pass that moves instances, the [`Move`](super::Move)s. `index` is then their number.
+        moves: Address,
     }
 
     /// Sixteen bytes of anything.

@@ -41,11 +41,13 @@ fn sample_lobe(mips: &[Panorama], width: usize, roughness: f32) -> Panorama {
         let mip = (0.5 * (angle / texel_angle).log2() + 1.0).max(0.0) as usize;
         (Vec3::NEG_Z.reflect(normal), &mips[mip.min(mips.len() - 1)])
     };
-    let taps: Vec<_> = microfacet::normals(SAMPLES, roughness).into_iter().map(tap).filter(|(light, _)| light.z > 0.0).collect();
+    let taps: Vec<_> =
+        microfacet::normals(SAMPLES, roughness).into_iter().map(tap).filter(|(light, _)| light.z > 0.0).collect();
     let total: f32 = taps.iter().map(|(light, _)| light.z).sum();
     Panorama::from_fn(width, |axis| {
         let (x, y) = axis.any_orthonormal_pair();
-        taps.iter().map(|(light, mip)| mip.sample(x * light.x + y * light.y + axis * light.z) * light.z).sum::<Vec3>() / total
+        taps.iter().map(|(light, mip)| mip.sample(x * light.x + y * light.y + axis * light.z) * light.z).sum::<Vec3>()
+            / total
     })
 }
 
@@ -59,7 +61,8 @@ fn convolve(source: &Panorama, width: usize, lobe: impl Fn(f32) -> f32 + Sync) -
     };
     let texels: Vec<_> = source.texels.iter().enumerate().map(weigh).collect();
     Panorama::from_fn(width, |axis| {
-        let sum: glam::Vec4 = texels.iter().map(|(direction, texel)| *texel * weights[axis.dot(*direction) as usize]).sum();
+        let sum: glam::Vec4 =
+            texels.iter().map(|(direction, texel)| *texel * weights[axis.dot(*direction) as usize]).sum();
         sum.truncate() / sum.w
     })
 }

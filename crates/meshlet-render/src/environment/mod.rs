@@ -13,7 +13,7 @@ use meshlet_gpu::{Buffer, Device, Image, Sampler, vk};
 use meshlet_shaders::layout::{self, ALBEDO_SIZE};
 
 use self::panorama::Panorama;
-use crate::upload::Uploads;
+use crate::upload::{StagedImage, Uploads};
 use crate::{Error, Result};
 
 /// The width of the largest image that is kept as the background.
@@ -39,7 +39,10 @@ impl Environment {
     /// An equirectangular image of linear radiance, in rows from the top, with -Z at its centre.
     pub fn from_panorama(device: &Arc<Device>, [width, height]: [u32; 2], texels: Vec<Vec3>) -> Result<Self> {
         let (width, height) = (width as usize, height as usize);
-        Error::check(!texels.is_empty() && texels.len() == width * height, "the environment needs one texel for each pixel")?;
+        Error::check(
+            !texels.is_empty() && texels.len() == width * height,
+            "the environment needs one texel for each pixel",
+        )?;
         Error::check(texels.iter().all(|texel| texel.is_finite()), "the environment's radiance must be finite")?;
         let mut panorama = Panorama { width, height, texels };
         while panorama.width.max(panorama.height) > MAX_BACKGROUND_WIDTH {
@@ -52,7 +55,8 @@ impl Environment {
         // A sun can be brighter than a half float.
         let unit = (background.texels.iter().map(|texel| texel.max_element()).fold(0.0, f32::max) / 32768.0).max(1.0);
         let (reflection, diffuse) = filter::prefilter(&background);
-        let albedo = Panorama { width: ALBEDO_SIZE as usize, height: ALBEDO_SIZE as usize, texels: microfacet::albedo_table() };
+        let albedo =
+            Panorama { width: ALBEDO_SIZE as usize, height: ALBEDO_SIZE as usize, texels: microfacet::albedo_table() };
         let mut sources = [
             (layout::ENVIRONMENT_BACKGROUND, vec![background], unit),
             (layout::ENVIRONMENT_REFLECTION, reflection, unit),
@@ -61,7 +65,7 @@ impl Environment {
         ];
         sources.sort_by_key(|(index, ..)| *index);
 
-        let (mut uploads, mut images) = (Uploads::default(), Vec::new());
+        let (mut uploads, mut images) = (Uploads::new(device), Vec::new());
         for (_, levels, unit) in sources {
             let stage = |level: &Panorama| {
                 let to_half = |texel: &Vec3| (texel.max(Vec3::ZERO) / unit).extend(1.0).to_array().map(f16::from_f32);
@@ -70,7 +74,7 @@ impl Environment {
             };
             let staged = levels.iter().map(stage).collect::<meshlet_gpu::Result<_>>()?;
             let size = [levels[0].width as u32, levels[0].height as u32];
-            images.push(uploads.image(device, size, vk::Format::R16G16B16A16_SFLOAT, staged)?);
+            images.push(uploads.image(StagedImage::new(device, size, vk::Format::R16G16B16A16_SFLOAT, staged)?));
         }
         let clamping = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)

@@ -17,7 +17,8 @@ impl Panorama {
     /// Evaluates a function of direction at each texel of an image half as tall as it is wide.
     pub fn from_fn(width: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let mut panorama = Self { width, height: width / 2, texels: Vec::new() };
-        panorama.texels = (0..width * panorama.height).into_par_iter().map(|index| radiance(panorama.direction(index))).collect();
+        panorama.texels =
+            (0..width * panorama.height).into_par_iter().map(|index| radiance(panorama.direction(index))).collect();
         panorama
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use range_alloc::RangeAllocator;
+use crate::ranges::Ranges;
 
 /// The side of the smallest view.
 const LEAST_SIDE: u32 = 16;
@@ -34,7 +34,8 @@ pub(super) struct Atlas {
     lamp_texels: u64,
     /// From importance to side, in the present share-out.
     scale: f32,
-    free: RangeAllocator<u32>,
+    pub texels: u32,
+    runs: Ranges,
     pub grants: Vec<Grant>,
 }
 
@@ -42,7 +43,9 @@ impl Atlas {
     /// An atlas for these lights, as fine as a picture of this height calls for.
     pub fn new(requests: &[Request], picture_height: u32) -> Self {
         let full_side = (picture_height * 2 / 3).next_power_of_two().clamp(256, 1024);
-        let views = |lamps: bool| requests.iter().filter(|it| it.importance.is_some() == lamps).map(|it| u64::from(it.views)).sum::<u64>();
+        let views = |lamps: bool| {
+            requests.iter().filter(|it| it.importance.is_some() == lamps).map(|it| u64::from(it.views)).sum::<u64>()
+        };
         let (lamp_views, cascades) = (views(true), views(false));
         let budget = (FULL_VIEWS * area(full_side)).max(2 * (lamp_views + cascades) * area(LEAST_SIDE));
         let mut halvings = std::iter::successors(Some(2 * full_side), |side| Some(side / 2));
@@ -55,13 +58,10 @@ impl Atlas {
             least_side: if lamp_views * area(full_side / 2) <= lamp_texels { full_side / 2 } else { LEAST_SIDE },
             lamp_texels,
             scale: 0.0,
-            free: RangeAllocator::new(0..(cascade_texels + lamp_texels).max(1) as u32),
+            texels: (cascade_texels + lamp_texels) as u32,
+            runs: Ranges::default(),
             grants: vec![Grant::default(); requests.len()],
         }
-    }
-
-    pub fn texels(&self) -> u32 {
-        self.free.initial_range().end
     }
 
     /// Shares the atlas out again if some light has far less than its importance now calls for, and says whether it did.
@@ -77,13 +77,14 @@ impl Atlas {
         let scales: Vec<_> = (0..256).map(|step| (step as f32 / 4.0).exp2()).collect();
         let fits = |scale: &f32| {
             let lamps = requests.iter().filter(|request| request.importance.is_some());
-            lamps.map(|request| u64::from(request.views) * area(self.side(request, *scale))).sum::<u64>() <= self.lamp_texels
+            lamps.map(|request| u64::from(request.views) * area(self.side(request, *scale))).sum::<u64>()
+                <= self.lamp_texels
         };
         self.scale = scales[scales.partition_point(fits).max(1) - 1];
         let sides: Vec<_> = requests.iter().map(|request| self.side(request, self.scale)).collect();
         if self.place(requests, &sides).is_none() {
             // The gaps are too small, so every light moves. Packed from the start they always fit.
-            self.free.reset();
+            self.runs = Ranges::default();
             self.grants.fill(Grant::default());
             self.place(requests, &sides).expect("sides that were chosen to fit");
         }
@@ -91,20 +92,18 @@ impl Atlas {
     }
 
     fn side(&self, request: &Request, scale: f32) -> u32 {
-        let lamp_side = |importance: f32| 1 << ((importance * scale) as u32).clamp(self.least_side, self.full_side).ilog2();
+        let lamp_side =
+            |importance: f32| 1 << ((importance * scale) as u32).clamp(self.least_side, self.full_side).ilog2();
         request.importance.map_or(self.cascade_side, lamp_side)
     }
 
     /// Moves only the lights whose side changes.
     fn place(&mut self, requests: &[Request], sides: &[u32]) -> Option<()> {
         for (grant, side) in self.grants.iter_mut().zip(sides).filter(|(grant, side)| grant.side != **side) {
-            let old = std::mem::replace(grant, Grant { side: *side, texels: 0..0 });
-            if !old.texels.is_empty() {
-                self.free.free_range(old.texels);
-            }
+            self.runs.give_back(std::mem::replace(grant, Grant { side: *side, texels: 0..0 }).texels);
         }
         for (grant, request) in self.grants.iter_mut().zip(requests).filter(|(grant, _)| grant.texels.is_empty()) {
-            grant.texels = self.free.allocate_range(request.views * grant.side * grant.side).ok()?;
+            grant.texels = self.runs.take(request.views * grant.side * grant.side, self.texels)?;
         }
         Some(())
     }
@@ -128,14 +127,16 @@ mod tests {
             let mut requests: Vec<_> = (0..lamps).map(lamp).chain([Request { views: 4, importance: None }]).collect();
             let mut atlas = Atlas::new(&requests, 1080);
             for _ in 0..20 {
-                requests[..lamps].iter_mut().for_each(|it| it.importance = Some(random.random_range(-9.0f32..0.0).exp2()));
+                requests[..lamps]
+                    .iter_mut()
+                    .for_each(|it| it.importance = Some(random.random_range(-9.0f32..0.0).exp2()));
                 let is_fresh = atlas.update(&requests);
                 assert!(!atlas.update(&requests));
                 let mut grants: Vec<_> = atlas.grants.iter().zip(&requests).collect();
                 grants.sort_by_key(|(grant, _)| grant.texels.start);
                 assert!(grants.windows(2).all(|pair| pair[0].0.texels.end <= pair[1].0.texels.start));
                 assert!(grants.iter().all(|(it, request)| it.texels.len() as u32 == request.views * it.side * it.side));
-                assert!(grants[lamps].0.texels.end <= atlas.texels() && atlas.grants[lamps].side == 2048);
+                assert!(grants[lamps].0.texels.end <= atlas.texels && atlas.grants[lamps].side == 2048);
                 assert!(lamps > 80 || grants.iter().all(|(grant, _)| grant.side >= 512));
                 grants.retain(|(_, request)| request.importance.is_some());
                 grants.sort_by(|a, b| a.1.importance.partial_cmp(&b.1.importance).unwrap());

@@ -49,24 +49,27 @@ impl Cascades {
         Self { rotation, scene: scene.transformed(&DAffine3::from_quat(rotation.inverse())), squares: [None; CASCADES] }
     }
 
-    /// Fits the squares to a view, for maps of `side` texels. Returns a bit for each that has changed.
-    pub fn fit(&mut self, camera: &Camera, aspect: f64, visible: Range, side: u32) -> u32 {
+    /// Fits the squares to a view, for maps of `side` texels. `spread` is how far the view reaches from its axis at a
+    /// distance of one. Returns a bit for each that has changed.
+    pub fn fit(&mut self, camera: &Camera, spread: DVec2, visible: Range, side: u32) -> u32 {
         let splits = splits(camera, visible);
         let mut changed = 0;
         for index in 0..CASCADES {
-            let square = self.fit_slice(camera, aspect, [splits[index], splits[index + 1]], side, self.squares[index]);
+            let square = self.fit_slice(camera, spread, [splits[index], splits[index + 1]], side, self.squares[index]);
             changed |= u32::from(self.squares[index].replace(square) != Some(square)) << index;
         }
         changed
     }
 
-    fn fit_slice(&self, camera: &Camera, aspect: f64, slice: [f64; 2], side: u32, held: Option<Square>) -> Square {
-        let half_size = |distance: f64| match camera.projection {
-            Projection::Perspective { fov_y, .. } => DVec2::new(aspect, 1.0) * distance * (f64::from(fov_y) / 2.0).tan(),
-            Projection::Orthographic { half_height, .. } => DVec2::new(aspect, 1.0) * f64::from(half_height),
+    fn fit_slice(&self, camera: &Camera, spread: DVec2, slice: [f64; 2], side: u32, held: Option<Square>) -> Square {
+        let half_size = |distance: f64| {
+            spread * if matches!(camera.projection, Projection::Perspective { .. }) { distance } else { 1.0 }
         };
-        let light_from_camera = DAffine3::from_quat(self.rotation.inverse()) * DAffine3::from_rotation_translation(camera.rotation, camera.eye);
-        let end = |distance: f64| Bounds::around(DVec3::NEG_Z * distance, half_size(distance).extend(0.0)).transformed(&light_from_camera);
+        let light_from_camera = DAffine3::from_quat(self.rotation.inverse())
+            * DAffine3::from_rotation_translation(camera.rotation, camera.eye);
+        let end = |distance: f64| {
+            Bounds::around(DVec3::NEG_Z * distance, half_size(distance).extend(0.0)).transformed(&light_from_camera)
+        };
         let seen = end(slice[0]).union(end(slice[1]));
         let [min, max] = [seen.min, seen.max].map(|corner| corner.clamp(self.scene.min, self.scene.max).truncate());
 
@@ -133,8 +136,11 @@ mod tests {
             let (eye, turn) = (DVec3::new(f64::from(step) * 0.02, 2.0, 0.0), f64::from(step) * 0.004);
             let lens = Projection::Perspective { fov_y: 1.0, near: 0.1 };
             let camera = Camera::look_at(eye, eye + DVec3::new(turn.sin(), -0.2, turn.cos()), lens);
-            moves += cascades.fit(&camera, 1.5, Range { near: 2.0, far: 100.0 + turn }, 1024).count_ones();
-            for (now, then) in cascades.squares.iter().flatten().zip(first.get_or_insert(cascades.squares).iter().flatten()) {
+            moves +=
+                cascades.fit(&camera, DVec2::new(0.8, 0.55), Range { near: 2.0, far: 100.0 + turn }, 1024).count_ones();
+            for (now, then) in
+                cascades.squares.iter().flatten().zip(first.get_or_insert(cascades.squares).iter().flatten())
+            {
                 let texels = (now.center - then.center) / (2.0 * then.half_side / 1024.0);
                 assert!(now.half_side == then.half_side && texels.abs_diff_eq(texels.round(), 1e-6));
             }

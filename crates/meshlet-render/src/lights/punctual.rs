@@ -6,8 +6,8 @@ use glam::{DVec3, Vec3};
 use meshlet_format::scene::LightKind;
 use meshlet_shaders::layout::Light;
 
+use crate::Settings;
 use crate::camera::split;
-use crate::scene::PlacedLight;
 
 /// Towards the default sun.
 const DEFAULT_SUN: Vec3 = Vec3::new(-0.55, 0.7, 0.45);
@@ -17,32 +17,66 @@ const SUNLIGHT: Vec3 = Vec3::new(2.6, 2.4, 2.05);
 const FAINTEST: f32 = 1.0 / 2048.0;
 
 /// A light that gives any light.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Source {
     pub light: Light,
     pub kind: LightKind,
     pub position: DVec3,
 }
 
-/// `sun` turns the first directional light or adds one. A scene without lights gets one anyway.
-pub(super) fn sources(placed: &[PlacedLight], sun: Option<Vec3>, exposure: f32) -> Vec<Source> {
+/// The settings that the sources depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Sky {
+    sun: Option<Vec3>,
+    default_sun: bool,
+    /// At least the exposure, in coarse steps so that changing that seldom changes any light.
+    exposure: f32,
+}
+
+impl Sky {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            sun: settings.sun,
+            default_sun: settings.default_sun,
+            exposure: ((settings.exposure / 4.0).ceil() * 4.0).exp2(),
+        }
+    }
+}
+
+/// A sun turns the first directional light or adds one.
+pub(super) fn sources(placed: &[crate::Light], Sky { sun, default_sun, exposure }: Sky) -> Vec<Source> {
     let mut sources: Vec<_> = placed.iter().map(|light| convert(light, exposure)).collect();
-    if let Some(sun) = sun.or(placed.is_empty().then_some(DEFAULT_SUN)) {
+    if let Some(sun) = sun.or((default_sun && placed.is_empty()).then_some(DEFAULT_SUN)) {
         let (direction, kind) = (-sun.normalize(), LightKind::Directional);
         match sources.iter_mut().find(|source| source.kind == kind) {
             Some(first) => first.light.direction = direction,
-            None => sources.push(Source { light: Light { direction, intensity: SUNLIGHT, ..Light::default() }, kind, position: DVec3::ZERO }),
+            None => sources.push(Source {
+                light: Light { direction, intensity: SUNLIGHT, ..Light::default() },
+                kind,
+                position: DVec3::ZERO,
+            }),
         }
     }
     sources.retain(|source| source.light.intensity.max_element() > 0.0);
     sources
 }
 
-fn convert(placed: &PlacedLight, exposure: f32) -> Source {
-    let (kind, intensity) = (placed.light.kind, placed.light.color * placed.light.intensity);
-    let range = placed.light.range.unwrap_or_else(|| (intensity.max_element() * exposure / FAINTEST).sqrt()).clamp(1e-15, 1e15);
+fn convert(placed: &crate::Light, exposure: f32) -> Source {
+    let (kind, intensity) = (placed.kind, placed.color * placed.intensity);
+    let range =
+        placed.range.unwrap_or_else(|| (intensity.max_element() * exposure / FAINTEST).sqrt()).clamp(1e-15, 1e15);
     let (position, position_low) = split(placed.position);
     let direction = placed.direction.as_vec3();
-    let mut light = Light { position, position_low, direction, intensity, range, sphere_radius: range, cone_offset: 1.0, ..Light::default() };
+    let mut light = Light {
+        position,
+        position_low,
+        direction,
+        intensity,
+        range,
+        sphere_radius: range,
+        cone_offset: 1.0,
+        ..Light::default()
+    };
     match kind {
         LightKind::Directional => light.range = 0.0,
         LightKind::Point => {}

@@ -10,7 +10,7 @@ use super::atlas::{Atlas, Grant, Request};
 use super::cascades::{CASCADES, Cascades, Range};
 use super::punctual::Source;
 use crate::camera::is_sphere_outside;
-use crate::{Camera, Scene};
+use crate::{Bounds, Camera, Scene};
 
 /// The order that `shadow.glsl` expects.
 const CUBE_FACES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
@@ -34,13 +34,30 @@ struct Caster {
     is_in_view: bool,
 }
 
+impl Shape {
+    fn new(source: &Source, scene: &Bounds) -> Self {
+        match source.kind {
+            LightKind::Directional => Self::Cascades(Box::new(Cascades::new(source.light.direction.as_dvec3(), scene))),
+            // One flat view of a wider cone would spend nearly all its texels on the rim.
+            LightKind::Spot { outer_angle, .. } if outer_angle <= FRAC_PI_3 + 1e-3 => {
+                Self::Cone(outer_angle.tan().max(1e-4))
+            }
+            _ => Self::Cube,
+        }
+    }
+
+    fn view_count(&self) -> u32 {
+        match self {
+            Self::Cascades(_) => CASCADES as u32,
+            Self::Cone(_) => 1,
+            Self::Cube => CUBE_FACES.len() as u32,
+        }
+    }
+}
+
 impl Caster {
     fn view_count(&self) -> u32 {
-        match self.shape {
-            Shape::Cascades(_) => CASCADES as u32,
-            Shape::Cone(_) => 1,
-            Shape::Cube => CUBE_FACES.len() as u32,
-        }
+        self.shape.view_count()
     }
 }
 
@@ -53,35 +70,87 @@ pub(super) struct Shadows {
     atlas: Atlas,
     lod_error: f32,
     near: f32,
+    /// Holds the scene. The cascades reach through it.
+    bounds: Bounds,
 }
 
 impl Shadows {
-    /// Gives each source its views.
-    pub fn new(sources: &mut [Source], scene: &Scene, picture_height: u32, lod_error: f32) -> Self {
+    /// The views of these lights, none of them drawn yet.
+    pub fn new(sources: &[Source], scene: &Scene, picture_height: u32, lod_error: f32) -> Self {
         let (mut casters, mut requests, mut first_view) = (Vec::new(), Vec::new(), 0);
         for source in sources {
-            let shape = match source.kind {
-                LightKind::Directional => Shape::Cascades(Box::new(Cascades::new(source.light.direction.as_dvec3(), &scene.bounds()))),
-                // One flat view of a wider cone would spend nearly all its texels on the rim.
-                LightKind::Spot { outer_angle, .. } if outer_angle <= FRAC_PI_3 + 1e-3 => Shape::Cone(outer_angle.tan().max(1e-4)),
-                _ => Shape::Cube,
+            let caster = Caster {
+                shape: Shape::new(source, &scene.bounds()),
+                first_view,
+                grant: Grant::default(),
+                stale: !0,
+                is_in_view: true,
             };
-            let caster = Caster { shape, first_view, grant: Grant::default(), stale: !0, is_in_view: true };
-            (source.light.first_view, source.light.view_count) = (first_view, caster.view_count());
-            requests.push(Request { views: caster.view_count(), importance: (source.kind != LightKind::Directional).then_some(1.0) });
+            requests.push(Request {
+                views: caster.view_count(),
+                importance: (source.kind != LightKind::Directional).then_some(1.0),
+            });
             first_view += caster.view_count();
             casters.push(caster);
         }
         let (views, atlas) = (vec![View::default(); first_view as usize], Atlas::new(&requests, picture_height));
-        Self { views, views_changed: true, casters, requests, atlas, lod_error, near: scene.default_near() }
+        Self {
+            views,
+            views_changed: true,
+            casters,
+            requests,
+            atlas,
+            lod_error,
+            near: scene.default_near(),
+            bounds: scene.bounds(),
+        }
     }
 
     pub fn atlas_texels(&self) -> u32 {
-        self.atlas.texels()
+        self.atlas.texels
     }
 
     pub fn has_cascades(&self) -> bool {
         self.requests.iter().any(|request| request.importance.is_none())
+    }
+
+    /// A light's first view, and how many it has.
+    pub fn views_of(&self, light: usize) -> (u32, u32) {
+        (self.casters[light].first_view, self.casters[light].view_count())
+    }
+
+    /// Makes a light's views again. Returns `false` if it now needs another number of them.
+    pub fn change_light(&mut self, light: usize, source: &Source) -> bool {
+        let (caster, shape) = (&mut self.casters[light], Shape::new(source, &self.bounds));
+        let fits = shape.view_count() == caster.view_count();
+        (caster.shape, caster.grant) = (shape, Grant::default());
+        fits
+    }
+
+    /// Makes the cascades again if the scene has outgrown them or shrunk far, and says whether it has.
+    pub fn follow_bounds(&mut self, sources: &[Source], scene: &Bounds) -> bool {
+        const ROOM_TO_GROW: f64 = 0.125;
+        if self.bounds.contains(scene) && self.bounds.radius() <= 2.0 * scene.radius() {
+            return false;
+        }
+        self.bounds = Bounds::around(scene.center(), scene.half_size() + scene.radius() * ROOM_TO_GROW);
+        for (light, source) in sources.iter().enumerate().filter(|(_, source)| source.kind == LightKind::Directional) {
+            self.change_light(light, source);
+        }
+        true
+    }
+
+    /// Marks the views that reach into any of these boxes as out of date.
+    pub fn forget_within(&mut self, boxes: &[Bounds]) {
+        for caster in self.casters.iter_mut().filter(|_| !boxes.is_empty()) {
+            for (index, view) in
+                self.views[caster.first_view as usize..][..caster.view_count() as usize].iter().enumerate()
+            {
+                let eye = view.eye.as_dvec3() + view.eye_low.as_dvec3();
+                let reaches = |it: &Bounds| !is_sphere_outside(view, (it.center() - eye).as_vec3(), it.radius() as f32);
+                caster.stale |= u32::from(caster.stale >> index & 1 == 0 && boxes.iter().any(reaches)) << index;
+            }
+        }
     }
 
     /// Brings the views into line with a camera.
@@ -100,10 +169,12 @@ impl Shadows {
             let mut changed = if caster.grant == *grant { 0 } else { !0 };
             caster.grant = grant.clone();
             if let Shape::Cascades(cascades) = &mut caster.shape {
-                changed |= cascades.fit(camera, f64::from(view.size.x / view.size.y), visible, grant.side);
+                changed |=
+                    cascades.fit(camera, ((1.0 + view.offset.abs()) / view.scale).as_dvec2(), visible, grant.side);
             }
             for index in (0..caster.view_count()).filter(|index| changed >> index & 1 != 0) {
-                self.views[(caster.first_view + index) as usize] = make_view(caster, source, index, self.lod_error, self.near);
+                self.views[(caster.first_view + index) as usize] =
+                    make_view(caster, source, index, self.lod_error, self.near);
                 self.views_changed = true;
             }
             caster.stale |= changed;
@@ -120,13 +191,12 @@ impl Shadows {
     pub fn take_batches(&mut self) -> (Vec<[u32; 2]>, u32) {
         let (mut batches, mut side) = (Vec::new(), 0);
         for caster in self.casters.iter_mut().filter(|caster| caster.is_in_view && caster.stale != 0) {
-            let stale = std::mem::take(&mut caster.stale);
-            match caster.shape {
-                Shape::Cascades(_) => {
-                    let indices = (0..caster.view_count()).filter(|index| stale >> index & 1 != 0);
-                    batches.extend(indices.map(|index| [caster.first_view + index, 1]));
-                }
-                _ => batches.push([caster.first_view, caster.view_count()]),
+            let mut stale = std::mem::take(&mut caster.stale) & ((1 << caster.view_count()) - 1);
+            while stale != 0 {
+                let first = stale.trailing_zeros();
+                let count = (stale >> first).trailing_ones();
+                batches.push([caster.first_view + first, count]);
+                stale &= !0 << (first + count);
             }
             side = side.max(caster.grant.side);
         }

@@ -4,38 +4,53 @@ mod cull;
 mod raster;
 mod shade;
 
-use meshlet_gpu::{Commands, Timer, Work};
+use meshlet_gpu::{Buffer, Commands, Timer, Work};
 use meshlet_shaders::Shader;
-use meshlet_shaders::layout::{EARLY, LATE, Step, Variant};
+use meshlet_shaders::layout::{EARLY, Frame, LATE, Step, Variant};
 
 use crate::pipelines::{Pipelines, Program};
-use crate::renderer::Resources;
+use crate::resources::Resources;
 use crate::round::{Queues, Tally};
+use crate::targets::TargetShape;
 use crate::{Result, Scene, Settings, Stage};
 
 pub(crate) type Span = (Stage, &'static str);
 
 /// Records one frame.
 pub(crate) struct Passes<'a, 'device> {
-    pub commands: &'a mut Commands<'device>,
-    pub pipelines: &'a mut Pipelines,
-    pub timer: &'a mut Timer<Span>,
-    pub scene: &'a Scene,
-    pub resources: &'a Resources,
-    pub settings: &'a Settings,
+    commands: &'a mut Commands<'device>,
+    pipelines: &'a mut Pipelines,
+    timer: &'a mut Timer<Span>,
+    scene: &'a Scene,
+    resources: &'a mut Resources,
+    settings: &'a Settings,
     /// The span that is open.
-    pub span: Span,
-    /// The lanes of a mesh workgroup.
-    pub mesh_group_size: u32,
+    span: Span,
+    /// Whether the passes are the observer's.
+    is_observing: bool,
 }
 
-impl<'a> Passes<'a, '_> {
+impl<'a, 'device> Passes<'a, 'device> {
+    pub fn new(
+        commands: &'a mut Commands<'device>,
+        pipelines: &'a mut Pipelines,
+        timer: &'a mut Timer<Span>,
+        scene: &'a Scene,
+        resources: &'a mut Resources,
+        settings: &'a Settings,
+    ) -> Self {
+        let span = (Stage::Geometry, "update");
+        let mut passes = Self { commands, pipelines, timer, scene, resources, settings, span, is_observing: false };
+        passes.bind_sets();
+        passes
+    }
+
     /// From empty queues to the camera's visibility buffer.
     pub fn geometry(&mut self, trusts_previous_frame: bool) -> Result<()> {
         self.clear()?;
         self.cull(EARLY)?;
         self.draw_opaque(EARLY)?;
-        if self.settings.occlusion {
+        if self.settings.occlusion && !self.is_observing {
             self.pyramid()?;
         }
         if trusts_previous_frame {
@@ -55,12 +70,33 @@ impl<'a> Passes<'a, '_> {
         self.draw_opaque(EARLY)
     }
 
+    /// And once more for an observer, who sees the camera's cut coloured by its fate.
+    pub fn observe(&mut self, frame: &Frame, tallies: &Buffer) -> Result<()> {
+        self.begin(Stage::Shading, "observer", Work::Any);
+        self.is_observing = true;
+        self.resources.record_view(self.commands, frame);
+        self.geometry(false)?;
+        self.draw_blended()?;
+        self.shade()?;
+        self.commands.copy(&self.resources.queues[0].tally, tallies, 2 * size_of::<Tally>() as u64);
+        Ok(())
+    }
+
+    /// The span that is still open.
+    pub fn span(self) -> Span {
+        self.span
+    }
+
     fn in_shadows(&self) -> bool {
         self.span.0 == Stage::Shadows
     }
 
-    fn queues(&self) -> &'a Queues {
+    fn queues(&self) -> &Queues {
         &self.resources.queues[usize::from(self.in_shadows())]
+    }
+
+    fn shape(&self) -> TargetShape {
+        self.resources.canvas.targets.shape
     }
 
     /// The name of a pass that every phase and round has.
@@ -74,7 +110,7 @@ impl<'a> Passes<'a, '_> {
 
     /// Opens a pass, which sees everything that earlier ones wrote.
     fn begin(&mut self, stage: Stage, name: &'static str, work: Work) {
-        if self.settings.time_passes || stage != self.span.0 {
+        if !self.is_observing && (self.settings.time_passes || stage != self.span.0) {
             self.timer.end_span(self.commands, self.span);
             self.span = (stage, name);
         }
@@ -86,14 +122,26 @@ impl<'a> Passes<'a, '_> {
         self.begin(self.span.0, name, work);
     }
 
-    pub fn finish(self) {
-        self.commands.barrier_for_host();
-        self.timer.end_span(self.commands, self.span);
+    /// The constants that nearly every shader depends on.
+    fn variant(&self) -> Variant {
+        Variant {
+            deformation: self.scene.features.deformation.into(),
+            shadow_round: self.in_shadows().into(),
+            ..Variant::default()
+        }
     }
 
-    /// The constants that every shader depends on.
-    fn variant(&self) -> Variant {
-        Variant { deformation: self.scene.features.deformation.into(), shadow_round: self.in_shadows().into(), ..Variant::default() }
+    /// The constants of the shaders that read the visibility buffer and the blended fragments.
+    fn pixel_variant(&self) -> Variant {
+        Variant {
+            attachments: self.shape().attachments.into(),
+            blending: self.shape().blending.into(),
+            ..Variant::default()
+        }
+    }
+
+    fn bind_sets(&mut self) {
+        self.commands.bind_sets(&self.pipelines.layout, &[&self.resources.canvas.set, &self.scene.textures.set]);
     }
 
     fn bind(&mut self, shader: Shader, variant: Variant, step: Step) -> Result<()> {
@@ -102,10 +150,7 @@ impl<'a> Passes<'a, '_> {
 
     /// Runs the grid that earlier passes have sized for a queue.
     fn dispatch_queue(&mut self, phase: u32, queue: u32) {
-        self.commands.dispatch_indirect(&self.queues().tally, Tally::command_offset(phase, queue));
+        let tally = &self.resources.queues[usize::from(self.in_shadows())].tally;
+        self.commands.dispatch_indirect(tally, Tally::command_offset(phase, queue));
     }
-}
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(format!("K_{name}")).map_or(default, |it| it.parse().unwrap())
 }

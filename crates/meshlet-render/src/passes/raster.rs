@@ -4,10 +4,13 @@ use meshlet_gpu::{Attachments, Work, vk};
 use meshlet_shaders::Shader;
 use meshlet_shaders::layout::*;
 
-use super::{Passes, knob};
+use super::Passes;
 use crate::pipelines::{Output, Program};
 use crate::round::Tally;
 use crate::{Path, Result, Stage};
+
+/// The lanes of a workgroup that takes clusters apart. Half a cluster wastes fewer on small ones than a whole one.
+const RASTER_GROUP: u32 = CLUSTER_SIZE / 2;
 
 /// The names of a draw's two passes: the one that takes clusters apart, and the one that draws the pieces.
 type Names = [&'static str; 2];
@@ -18,7 +21,7 @@ impl Passes<'_, '_> {
             self.name(phase, ["triangles", "late triangles", "shadow triangles"]),
             self.name(phase, ["tiles and hardware", "late tiles and hardware", "shadow tiles and hardware"]),
         ];
-        let output = match self.resources.targets.shape.attachments {
+        let output = match self.shape().attachments {
             _ if self.in_shadows() => Output::Buffers,
             true => Output::Attachments,
             false => Output::Atomics,
@@ -28,10 +31,16 @@ impl Passes<'_, '_> {
 
     /// Lists the blended fragments that lie in front of the finished visibility buffer.
     pub fn draw_blended(&mut self) -> Result<()> {
-        if !self.resources.targets.shape.blending {
+        if !self.shape().blending {
             return Ok(());
         }
-        self.draw(Stage::Shading, ["blended triangles", "blended tiles and hardware"], LATE, &[BLENDED], Output::Buffers)
+        self.draw(
+            Stage::Shading,
+            ["blended triangles", "blended tiles and hardware"],
+            LATE,
+            &[BLENDED],
+            Output::Buffers,
+        )
     }
 
     fn draw(&mut self, stage: Stage, names: Names, phase: u32, coverages: &[u32], output: Output) -> Result<()> {
@@ -41,8 +50,8 @@ impl Passes<'_, '_> {
         let classes = used.flat_map(|coverage| [2 * coverage, 2 * coverage + 1]);
         let classes: Vec<_> = classes.filter(|class| shape.hardware && features.has_class(*class)).collect();
         let listed = if shape.path == Path::Indirect { &classes[..] } else { &[] };
-        let step = |index| Step { phase, index, source: QUEUE_BINS };
-        let group_size = knob("GROUP", 128);
+        let step = |index| Step { phase, index, ..Step::default() };
+        let group_size = RASTER_GROUP;
 
         if !software.is_empty() || !listed.is_empty() {
             self.begin(stage, names[0], Work::Compute);
@@ -71,16 +80,22 @@ impl Passes<'_, '_> {
         Variant {
             coverage,
             textured: (coverage == MASKED && self.scene.features.textured).into(),
-            attachments: (coverage == BLENDED && self.resources.targets.shape.attachments).into(),
+            overdraw: (self.shape().counts_overdraw && !self.in_shadows()).into(),
+            attachments: (coverage == BLENDED && self.shape().attachments).into(),
             ..self.variant()
         }
     }
 
     fn draw_hardware(&mut self, phase: u32, classes: &[u32], output: Output) -> Result<()> {
         type Layout = vk::ImageLayout;
-        let (targets, queues) = (&self.resources.targets, self.queues());
+        let (targets, queues) =
+            (&self.resources.canvas.targets, &self.resources.queues[usize::from(self.in_shadows())]);
         let (color, depth, clear) = (&targets.ids, &targets.depths, phase == EARLY);
-        let attachments = (output == Output::Attachments).then_some(Attachments { color, depth, clear });
+        let attachments = (output == Output::Attachments).then_some(Attachments {
+            color: color.attachment(),
+            depth: depth.attachment(),
+            clear,
+        });
         if attachments.is_some() {
             let from = if clear { Layout::UNDEFINED } else { Layout::READ_ONLY_OPTIMAL };
             self.commands.transition(&[color, depth], from, Layout::ATTACHMENT_OPTIMAL);
@@ -90,10 +105,15 @@ impl Passes<'_, '_> {
         let path = queues.shape.path;
         let sources = if path == Path::Indirect { [QUEUE_PIECES, QUEUE_SPILLS] } else { [QUEUE_BINS, QUEUE_TINY] };
         for &class in classes {
-            let variant = Variant { group_size: self.mesh_group_size, ..self.raster_variant(class / 2) };
+            let variant = Variant { group_size: self.pipelines.mesh_group_size, ..self.raster_variant(class / 2) };
             self.commands.cull_back_faces(class % 2 == 0 && !self.in_shadows());
             for source in sources {
-                self.pipelines.bind(self.commands, Program::Draw(path, output), variant, Step { phase, index: class, source })?;
+                self.pipelines.bind(
+                    self.commands,
+                    Program::Draw(path, output),
+                    variant,
+                    Step { phase, index: class, source, ..Step::default() },
+                )?;
                 let command = Tally::command_offset(phase, source + class);
                 match path {
                     Path::Indirect => self.commands.draw_indirect(&queues.tally, command),

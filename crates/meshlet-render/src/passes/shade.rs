@@ -1,66 +1,120 @@
 //! From the visibility buffer to the picture.
 
-use meshlet_gpu::{Buffer, Work};
+use meshlet_gpu::{AttachmentFormats, Attachments, Buffer, Work, vk};
 use meshlet_shaders::Shader;
-use meshlet_shaders::layout::{LIGHT_TILE, PIXEL_GROUP_HEIGHT, PIXEL_GROUP_WIDTH, RANGE_TILE, Step, Variant};
+use meshlet_shaders::layout::*;
 
 use super::Passes;
-use crate::{Result, Stage};
+use crate::host::HostOutput;
+use crate::pipelines::Program;
+use crate::renderer::Outputs;
+use crate::surface_shader::SurfacePipeline;
+use crate::{Result, Show, Stage};
 
 impl Passes<'_, '_> {
-    /// Finds what the visible surfaces need of the lights: the range for cascades, and each tile's lights.
+    /// Finds what the visible surfaces need of the lights, and what is under the picked pixel.
     pub fn survey(&mut self) -> Result<()> {
-        let (shape, lights) = (self.resources.targets.shape, &self.resources.lights);
-        let variant = Variant { attachments: shape.attachments.into(), blending: shape.blending.into(), ..Variant::default() };
-        let jobs = [(lights.have_cascades(), Shader::VisibleRange, RANGE_TILE), (lights.are_binned(), Shader::BinLights, LIGHT_TILE)];
+        let (size, lights) = (self.shape().size, &self.resources.lights);
+        let tiles = |tile: u32| size.map(|side| side.div_ceil(tile));
+        let jobs = [
+            (lights.have_cascades(), Shader::VisibleRange, tiles(RANGE_TILE)),
+            (lights.are_binned(), Shader::BinLights, tiles(LIGHT_TILE)),
+            (self.settings.pick.is_some(), Shader::Pick, [1, 1]),
+        ];
         if jobs.iter().any(|(needed, ..)| *needed) {
             self.begin(Stage::Shading, "lights", Work::Compute);
         }
-        for (_, shader, tile) in jobs.into_iter().filter(|(needed, ..)| *needed) {
-            self.bind(shader, variant, Step::default())?;
-            self.commands.dispatch(shape.size.map(|side| side.div_ceil(tile)));
+        for (_, shader, grid) in jobs.into_iter().filter(|(needed, ..)| *needed) {
+            self.bind(shader, self.pixel_variant(), Step::default())?;
+            self.commands.dispatch(grid);
         }
         Ok(())
     }
 
-    /// The queues are final by now, so their tallies are copied out meanwhile.
-    pub fn shade(&mut self, tallies: &Buffer) -> Result<()> {
+    /// Writes out every surface, and runs the user's shader on them.
+    pub fn change_surfaces(&mut self, shader: &SurfacePipeline) -> Result<()> {
+        self.begin(Stage::Shading, "surfaces", Work::Compute);
+        self.each_pixel(Shader::Shade, Variant { user_stage: USER_BEFORE, ..self.material_variant() }, 0)?;
+        self.next("surface shader", Work::Compute);
+        self.resources.surfaces.iter().for_each(|surfaces| surfaces.record_shader(self.commands, shader));
+        self.bind_sets();
+        Ok(())
+    }
+
+    /// Copies may be recorded in this pass too.
+    pub fn shade(&mut self) -> Result<()> {
         self.begin(Stage::Shading, "shade", Work::Any);
         let lights = &self.resources.lights;
-        let (shape, features) = (self.resources.targets.shape, self.scene.features);
-        let variant = Variant {
-            textured: features.textured.into(),
-            coated: features.coated.into(),
-            blending: shape.blending.into(),
-            antialiasing: shape.antialiasing.into(),
-            binned_lights: lights.are_binned().into(),
-            shadowed: (lights.view_count() > 0).into(),
-            show: self.settings.show as u32,
-            ..self.variant()
+        let variant = match self.is_observing {
+            true => Variant { show: SHOW_FATES, ..self.material_variant() },
+            false => Variant {
+                keeps_colors: self.shape().keeps_colors.into(),
+                binned_lights: lights.are_binned().into(),
+                shadowed: (lights.view_count() > 0).into(),
+                user_stage: if self.resources.surfaces.is_some() { USER_AFTER } else { 0 },
+                show: self.settings.show as u32,
+                ..self.material_variant()
+            },
         };
-        self.each_pixel(Shader::Shade, variant)?;
+        self.each_pixel(Shader::Shade, variant, 0)
+    }
+
+    /// The queues are final once shading has begun.
+    pub fn copy_tallies(&mut self, tallies: &Buffer) {
         let [camera, shadows] = &self.resources.queues;
         self.commands.copy(&camera.tally, tallies, 0);
-        if !lights.batches.is_empty() {
+        if !self.resources.lights.batches.is_empty() {
             self.commands.copy(&shadows.tally, tallies, camera.tally.size());
         }
+    }
+
+    /// Whatever follows shading.
+    pub fn finish_picture(&mut self, outputs: Outputs) -> Result<()> {
+        if self.settings.antialiasing {
+            self.next("antialias", Work::Compute);
+            self.each_pixel(Shader::Antialias, self.pixel_variant(), (!self.scene.moves.batches.is_empty()).into())?;
+        }
+        if self.settings.show == Show::Spheres && outputs.host.is_none() {
+            const GROUPS: u32 = 256;
+            self.next("spheres", Work::Compute);
+            self.bind(Shader::Spheres, self.material_variant(), Step { phase: LATE, ..Step::default() })?;
+            self.commands.dispatch([GROUPS, 1]);
+        }
+        if outputs.distances.is_some() {
+            self.next("distances", Work::Compute);
+            self.each_pixel(Shader::Distances, self.pixel_variant(), 0)?;
+        }
+        outputs.host.map_or(Ok(()), |host| self.write_to_host(host))
+    }
+
+    fn write_to_host(&mut self, &HostOutput { color, depth, .. }: &HostOutput) -> Result<()> {
+        self.next("host", Work::Any);
+        let formats = AttachmentFormats { color: color.format(), depth: depth.format(), test: vk::CompareOp::ALWAYS };
+        let step = Step { index: self.settings.antialiasing.into(), ..Step::default() };
+        let variant = self.pixel_variant();
+        self.pipelines.bind(self.commands, Program::Host(formats), variant, step)?;
+        self.commands.begin_drawing(self.shape().size, Some(Attachments { color, depth, clear: true }));
+        self.commands.cull_back_faces(false);
+        self.commands.draw(3);
+        self.commands.end_drawing();
         Ok(())
     }
 
-    pub fn antialias(&mut self) -> Result<()> {
-        self.next("antialias", Work::Compute);
-        self.each_pixel(Shader::Antialias, Variant::default())
+    fn material_variant(&self) -> Variant {
+        let features = self.scene.features;
+        Variant {
+            deformation: features.deformation.into(),
+            textured: features.textured.into(),
+            coated: features.coated.into(),
+            streaming: features.streaming.into(),
+            ..self.pixel_variant()
+        }
     }
 
-    pub fn write_distances(&mut self) -> Result<()> {
-        self.next("distances", Work::Compute);
-        self.each_pixel(Shader::Distances, Variant::default())
-    }
-
-    fn each_pixel(&mut self, shader: Shader, variant: Variant) -> Result<()> {
-        let shape = self.resources.targets.shape;
-        self.bind(shader, Variant { attachments: shape.attachments.into(), ..variant }, Step::default())?;
-        self.commands.dispatch([shape.size[0].div_ceil(PIXEL_GROUP_WIDTH), shape.size[1].div_ceil(PIXEL_GROUP_HEIGHT)]);
+    fn each_pixel(&mut self, shader: Shader, variant: Variant, index: u32) -> Result<()> {
+        let [width, height] = self.shape().size;
+        self.bind(shader, variant, Step { index, ..Step::default() })?;
+        self.commands.dispatch([width.div_ceil(PIXEL_GROUP_WIDTH), height.div_ceil(PIXEL_GROUP_HEIGHT)]);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Boxes in the world.
 
 use glam::{BVec3, DAffine3, DVec3};
+use meshlet_shaders::layout::Mesh;
 
 /// A box aligned with the world's axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +12,15 @@ pub struct Bounds {
     pub max: DVec3,
 }
 
+impl Default for Bounds {
+    /// A box that holds nothing.
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
+    pub(crate) const UNIT: Self = Self { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) };
     pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     pub(crate) fn around(center: DVec3, half_size: DVec3) -> Self {
@@ -22,12 +31,29 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    pub(crate) fn intersection(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    /// Empty for what is scaled to nothing, or lies beyond the reach of floats.
+    pub(crate) fn of_mesh(mesh: &Mesh, transform: &DAffine3) -> Self {
+        let bounds = Self::around(mesh.center.as_dvec3(), mesh.half_size.as_dvec3()).transformed(transform);
+        if bounds.min != bounds.max && bounds.min.abs().max(bounds.max.abs()).cmplt(DVec3::splat(1e18)).all() {
+            bounds
+        } else {
+            Self::EMPTY
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
     }
 
     /// A box round this one once it is transformed.
     pub(crate) fn transformed(self, transform: &DAffine3) -> Self {
+        if self.is_empty() {
+            return self;
+        }
         Self::around(transform.transform_point3(self.center()), transform.matrix3.abs() * self.half_size())
     }
 

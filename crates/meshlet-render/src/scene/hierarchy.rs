@@ -39,6 +39,21 @@ impl Hierarchy {
         hierarchy
     }
 
+    /// Makes its indices those of the scene's tables, in which its pages, nodes and levels start here.
+    pub fn offset(&mut self, leaves: usize, page: u32, node: u32, level: u32) {
+        for (index, it) in self.nodes.iter_mut().enumerate() {
+            it.first += if index < leaves { page } else { node };
+        }
+        for it in &mut self.levels {
+            [it.first, it.first_group] = [it.first, it.first_group].map(|index| index + node);
+        }
+        for it in &mut self.meshes {
+            [it.first_group, it.first_root, it.end_group] =
+                [it.first_group, it.first_root, it.end_group].map(|index| index + node);
+            it.first_level += level;
+        }
+    }
+
     fn add_mesh(&mut self, mesh: &geometry::Mesh, groups: &[Group]) {
         let first_level = self.levels.len();
         let (mut first_group, mut remaining_error) = (mesh.groups.start, 0f32);
@@ -61,6 +76,8 @@ impl Hierarchy {
             level_count: (self.levels.len() - first_level) as u32,
             first_root: mesh.groups.start + first_root as u32,
             end_group: mesh.groups.end,
+            first_group: mesh.groups.start,
+            pose_stretch: 1.0,
             first_joint: layout::NONE,
             ..Mesh::default()
         });
@@ -82,7 +99,15 @@ impl Hierarchy {
             self.layers = self.layers.max(height + 1);
         }
         let Node { error, finest_error, .. } = parent(&self.nodes[top.clone()], 0);
-        Level { error, finest_error, first: top.start as u32, count: top.len() as u32, height, first_group, ..Level::default() }
+        Level {
+            error,
+            finest_error,
+            first: top.start as u32,
+            count: top.len() as u32,
+            height,
+            first_group,
+            ..Level::default()
+        }
     }
 }
 

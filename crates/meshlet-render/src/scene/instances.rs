@@ -1,128 +1,175 @@
-//! Instances, sorted into cells of neighbours. All world bounds derive from transforms here.
+//! Adding, changing and removing a scene's instances.
 
-use glam::{DAffine3, DMat3, DVec3};
-use meshlet_format::Contents;
-use meshlet_shaders::layout::{self, CELL_SIZE, Cell, Instance, Mesh};
-use rayon::prelude::*;
+use std::ops::Range;
 
-use super::pose::Poses;
-use super::{Bounds, Load};
-use crate::camera::split;
+use glam::{DAffine3, DVec3, Vec4};
+use meshlet_shaders::layout::{INSTANCE_CLASS_SHIFT, INSTANCE_OVERRIDDEN, Part};
+
+use super::handle::MAX_OBJECTS;
+use super::moves::is_placeable;
+use super::objects::{MOVED, Object, POSED};
+use super::pose::Pose;
+use super::rig::find_deformation;
+use super::{AssetId, Bounds, InstanceId, Key, MaterialId, Playback, Scene};
 use crate::{Error, Result};
 
-/// Every instance must have a slot for its root.
-const MAX_INSTANCES: usize = 1 << 24;
-
-pub(super) struct Instances {
-    pub instances: Vec<Instance>,
-    pub cells: Vec<Cell>,
-    pub poses: Poses,
+/// What is under a pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pick {
+    /// The instance.
+    pub instance: InstanceId,
+    /// The name of the glTF node within its asset, or empty.
+    pub node_name: String,
+    /// A box round that node's mesh.
     pub bounds: Bounds,
-    pub load: Load,
-    pub source_triangles: u64,
+    /// The point of the surface.
+    pub position: DVec3,
 }
 
-impl Instances {
-    /// Each deformed instance adds a record to `meshes`.
-    pub fn new(contents: &Contents, world: &[DAffine3], meshes: &mut Vec<Mesh>) -> Result<Self> {
-        let count_clusters = |mesh| {
-            let counts = contents.groups_of(mesh).iter().map(|group| (group.is_root(), u64::from(group.cluster_count)));
-            counts.fold((0, 0), |(roots, all), (root, count)| (roots + u64::from(root) * count, all + count))
-        };
-        let cluster_counts: Vec<_> = contents.meshes.iter().map(count_clusters).collect();
-        let mut deformations = contents.scene.deformations.iter().peekable();
-        let (mut poses, mut load, mut source_triangles) = (Poses::default(), Load::default(), 0);
-        let mut placed = Vec::new();
-        for (node_index, node) in (0..).zip(&contents.scene.nodes) {
-            let deformation = deformations.next_if(|deformation| deformation.node == node_index);
-            let Some(mut mesh_index) = node.mesh else { continue };
-            let mesh = &contents.meshes[mesh_index as usize];
-            let (roots, clusters) = cluster_counts[mesh_index as usize];
-            let mut transform = world[node_index as usize] * mesh.grid.source_from_grid();
-            let pose = deformation.map(|it| poses.add(contents, world, it, mesh, &meshes[mesh_index as usize]));
-            if let Some(pose) = &pose {
-                transform = pose.transform.unwrap_or(transform);
-                mesh_index = meshes.len() as u32;
-                meshes.push(pose.mesh);
-            }
-            let mut instance = Instance { mesh: mesh_index, first_group: mesh.groups.start, ..gpu_instance(&transform) };
-            if let Some(pose) = &pose {
-                instance.grid_stretch *= pose.stretch;
-                instance.flags |= pose.flags;
-            }
-            let bounds = world_bounds(&transform, instance.stretch, &meshes[mesh_index as usize]);
-            // What is scaled to nothing, or beyond what a float holds, cannot be seen.
-            if clusters > 0 && instance.grid_stretch.is_normal() && bounds.half_size().as_vec3().is_finite() {
-                placed.push((instance, bounds));
-                load.root_clusters += roots;
-                load.clusters += clusters;
-                source_triangles += mesh.source_triangles;
-            }
+impl Scene {
+    /// Places an asset, with all its nodes, lights and cameras.
+    pub fn add_instance(&mut self, asset: AssetId, transform: DAffine3) -> Result<InstanceId> {
+        is_placeable(&transform)?;
+        let source = self.assets.get_mut(asset.0)?;
+        let (scene, count) = (&source.contents.scene, source.placements.len());
+        Error::check_limit("placed meshes", self.load.instances as usize + count, MAX_OBJECTS)?;
+        let is_posed = source.still_count < count || !scene.animations.is_empty();
+        let pose = is_posed.then(|| Pose::new(source, &mut self.tables).map(Box::new)).transpose()?;
+        let mut deformed = pose.as_ref().map_or(0..0, |pose| pose.mesh_run.clone());
+        let parts = self.tables.parts.take(count)?;
+        let key = self.objects.insert(Object {
+            asset: asset.0,
+            first_part: parts.start,
+            world: transform,
+            pose,
+            ..Object::default()
+        })?;
+
+        let (material, owner) = (source.materials.first(), InstanceId(key).index());
+        for (part, placement) in self.tables.parts.edit(parts).iter_mut().zip(&source.placements) {
+            let own = find_deformation(scene, placement.node).and_then(|_| deformed.next());
+            *part = Part {
+                mesh: own.unwrap_or(source.mesh_run.start + placement.mesh),
+                material,
+                flags: 0,
+                owner,
+                color: Vec4::ONE,
+            };
         }
-        Error::check_limit("instances", placed.len(), MAX_INSTANCES)?;
+        if source.has_fixtures() {
+            self.fixture_owners.insert(key);
+        }
+        source.users += 1;
+        self.load = self.load.plus(&source.load);
+        Ok(InstanceId(key))
+    }
 
-        let bounds = placed.iter().map(|(_, bounds)| *bounds).reduce(Bounds::union);
-        let bounds = bounds.unwrap_or(Bounds::around(DVec3::ZERO, DVec3::splat(0.5)));
-        let center = |(_, it): &(Instance, Bounds)| (it.center() - bounds.center()).as_vec3().to_array();
-        let mut order: Vec<_> = placed.iter().map(center).zip(0..).collect();
-        sort_into_cells(&mut order);
-        let cell = |(index, members): (usize, &[Key])| {
-            let bounds = members.iter().map(|(_, member)| placed[*member as usize].1).fold(Bounds::EMPTY, Bounds::union);
-            let (center, center_low) = split(bounds.center());
-            let (first, count) = (index as u32 * CELL_SIZE, members.len() as u32);
-            Cell { center, center_low, half_size: bounds.half_size().as_vec3(), first, count, padding: 0 }
+    /// Removes an instance. Its children stay where they are in the world, without a parent.
+    pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
+        self.set_material(instance, None)?;
+        self.removed.push(self.parts_of(instance)?);
+        let object = self.objects.remove(instance.0)?;
+        let asset = self.assets.get_mut(object.asset)?;
+        asset.users -= 1;
+        self.load = self.load.minus(&asset.load);
+        self.fixtures_changed |= self.fixture_owners.remove(&instance.0);
+        self.family.forget(instance.0);
+        self.changes.add(object.shown);
+        if let Some(pose) = object.pose {
+            pose.remove(&mut self.tables);
+        }
+        Ok(())
+    }
+
+    /// An instance's transform, in its parent's space if it has one.
+    pub fn transform(&self, instance: InstanceId) -> Result<DAffine3> {
+        self.family.local(&self.objects, instance.0)
+    }
+
+    /// Moves an instance, in its parent's space if it has one. Any affine transform will do.
+    pub fn set_transform(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
+        is_placeable(&transform)?;
+        self.family.set_local(&mut self.objects, instance.0, transform)
+    }
+
+    /// As [`Self::set_transform`] for many instances, on the current rayon pool while no instance has a parent.
+    pub fn set_transforms(&mut self, instances: &[InstanceId], transforms: &[DAffine3]) -> Result<()> {
+        Error::check(instances.len() == transforms.len(), "each instance needs one transform")?;
+        if self.family.is_empty() {
+            return self.objects.move_many(|index| instances[index].0, transforms);
+        }
+        let mut pairs = instances.iter().zip(transforms);
+        pairs
+            .clone()
+            .try_for_each(|(instance, transform)| self.objects.get(instance.0).and(is_placeable(transform)))?;
+        pairs.try_for_each(|(instance, transform)| self.set_transform(*instance, *transform))
+    }
+
+    /// Makes an instance move with another, or with none. Its transform stays as set, and now counts from there.
+    pub fn set_parent(&mut self, instance: InstanceId, parent: Option<InstanceId>) -> Result<()> {
+        self.family.set_parent(&mut self.objects, instance.0, parent.map(|parent| parent.0))
+    }
+
+    /// Poses an instance by one of its asset's animations, or at rest.
+    pub fn set_animation(&mut self, instance: InstanceId, playback: Option<Playback>) -> Result<()> {
+        let object = self.objects.get(instance.0)?;
+        let count = self.assets[object.asset].contents.scene.animations.len();
+        Error::check(playback.is_none_or(|it| it.animation < count), "the asset has no such animation")?;
+        Error::check(playback.is_none_or(|it| it.seconds.is_finite()), "the time must be finite")?;
+        if object.pose.as_ref().is_some_and(|pose| pose.playback != playback) {
+            self.objects.edit(instance.0, POSED)?.pose.iter_mut().for_each(|pose| pose.playback = playback);
+        }
+        Ok(())
+    }
+
+    /// Multiplies the base colours of an instance by a linear RGBA colour. Only masked and blended materials use alpha.
+    pub fn set_color(&mut self, instance: InstanceId, color: Vec4) -> Result<()> {
+        Error::check(color.is_finite() && color.min_element() >= 0.0, "a colour must be finite and not negative")?;
+        let parts = self.parts_of(instance)?;
+        let mut changes_alpha = false;
+        for part in self.tables.parts.edit(parts) {
+            changes_alpha |= std::mem::replace(&mut part.color, color).w != color.w;
+        }
+        self.changes.add(if changes_alpha { self.objects.get(instance.0)?.shown } else { Bounds::EMPTY });
+        Ok(())
+    }
+
+    /// Draws all of an instance with one material, or with its own again.
+    pub fn set_material(&mut self, instance: InstanceId, material: Option<MaterialId>) -> Result<()> {
+        let parts = self.parts_of(instance)?;
+        if self.overridden.get(&instance.0) == material.as_ref().map(|material| &material.0) {
+            return Ok(());
+        }
+        let (first, flags) = match material {
+            Some(MaterialId(key)) => {
+                let new = self.overrides.get_mut(key)?;
+                new.users += 1;
+                (new.set.first(), INSTANCE_OVERRIDDEN | new.class << INSTANCE_CLASS_SHIFT)
+            }
+            None => (self.assets[self.objects.get(instance.0)?.asset].materials.first(), 0),
         };
-        let cells: Vec<_> = order.par_chunks(CELL_SIZE as usize).enumerate().map(cell).collect();
-        let instances = order.par_iter().map(|(_, member)| placed[*member as usize].0).collect();
-        let load = Load { cells: cells.len() as u32, instances: placed.len() as u32, ..load };
-        Ok(Self { instances, cells, poses, bounds, load, source_triangles })
+        if let Some(old) = self.overridden.remove(&instance.0) {
+            self.overrides.get_mut(old)?.users -= 1;
+        }
+        self.overridden.extend(material.map(|material| (instance.0, material.0)));
+        self.tables.parts.edit(parts).iter_mut().for_each(|part| (part.material, part.flags) = (first, flags));
+        self.objects.edit(instance.0, MOVED).map(drop)
     }
-}
 
-/// An instance of mesh 0 with this transform.
-pub(crate) fn gpu_instance(transform: &DAffine3) -> Instance {
-    /// A matrix flatter than this, for its size, loses too much when inverted in floats.
-    const LEAST_VOLUME: f64 = 1e-4;
-    let (stretch, determinant) = (stretch(&transform.matrix3), transform.matrix3.determinant());
-    let (translation, translation_low) = split(transform.translation);
-    let mirrored = if determinant < 0.0 { layout::INSTANCE_MIRRORED } else { 0 };
-    let flattened = if determinant.abs() < LEAST_VOLUME * stretch.powi(3) { layout::INSTANCE_WITHOUT_CONES } else { 0 };
-    Instance {
-        rows: [0, 1, 2].map(|row| transform.matrix3.row(row).as_vec3().extend(translation[row])),
-        translation_low,
-        stretch: stretch as f32,
-        grid_stretch: stretch as f32,
-        flags: mirrored | flattened,
-        ..Instance::default()
+    fn parts_of(&self, instance: InstanceId) -> Result<Range<u32>> {
+        let object = self.objects.get(instance.0)?;
+        Ok(object.first_part..object.first_part + self.assets[object.asset].placements.len() as u32)
     }
-}
 
-/// At least the most that a matrix lengthens any vector, and exactly that without shear.
-/// The square of that is an eigenvalue of `MᵀM`, which no row's absolute sum falls short of.
-pub(super) fn stretch(matrix: &DMat3) -> f64 {
-    ((matrix.transpose() * *matrix).abs() * DVec3::ONE).max_element().sqrt()
-}
-
-fn world_bounds(transform: &DAffine3, stretch: f32, mesh: &Mesh) -> Bounds {
-    let boxed = Bounds::around(mesh.center.as_dvec3(), mesh.half_size.as_dvec3()).transformed(transform);
-    let radius = DVec3::splat(f64::from(mesh.sphere.w) * f64::from(stretch));
-    boxed.intersection(Bounds::around(transform.transform_point3(mesh.sphere.truncate().as_dvec3()), radius))
-}
-
-/// An instance's centre and index.
-type Key = ([f32; 3], u32);
-
-/// Splits across the longest axis, at a multiple of the cell size, until each run of that size is compact.
-fn sort_into_cells(keys: &mut [Key]) {
-    const CELL: usize = CELL_SIZE as usize;
-    if keys.len() <= CELL {
-        return;
+    /// Names the part that a frame found, unless its instance has gone since. `horizon` is [`Key::next`] of that frame.
+    pub(crate) fn identify(&self, part: u32, horizon: Key, position: DVec3) -> Option<Pick> {
+        let record = (part < self.tables.parts.len()).then(|| self.tables.parts.get(part))?;
+        let object = self.objects.at(record.owner as usize).filter(|object| object.key < horizon)?;
+        let asset = self.assets.get(object.asset).ok()?;
+        let index = part.checked_sub(object.first_part)? as usize;
+        let node_name = asset.contents.scene.nodes[asset.placements.get(index)?.node as usize].name.to_string();
+        let bounds =
+            Bounds::of_mesh(self.tables.meshes.get(record.mesh), &(object.world * *object.local(asset, index)));
+        Some(Pick { instance: InstanceId(object.key), node_name, bounds, position })
     }
-    let point = |(center, _): &Key| glam::Vec3::from(*center);
-    let (min, max) = keys.iter().map(point).fold((glam::Vec3::MAX, glam::Vec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
-    let axis = (max - min).max_position();
-    let middle = keys.len().div_ceil(2 * CELL) * CELL;
-    keys.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let (low, high) = keys.split_at_mut(middle);
-    rayon::join(|| sort_into_cells(low), || sort_into_cells(high));
 }

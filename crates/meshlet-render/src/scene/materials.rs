@@ -1,22 +1,39 @@
 //! Materials as shaders read them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use glam::Vec3;
-use meshlet_format::material::{self, Alpha, Sampler, Slot};
+use meshlet_format::material::{self, Alpha, Slot};
 use meshlet_shaders::layout::{self, Material, TextureUse};
 
+use super::Key;
+use super::tables::Tables;
+use super::textures::Textures;
+use crate::Result;
+
 /// What a scene uses. Shaders are compiled, and passes run, for this alone.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Features {
     /// A bit for each raster class.
     pub classes: u32,
     pub textured: bool,
     pub coated: bool,
     pub deformation: bool,
+    pub streaming: bool,
 }
 
 impl Features {
+    /// Of the materials of both.
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            classes: self.classes | other.classes,
+            textured: self.textured || other.textured,
+            coated: self.coated || other.coated,
+            ..self
+        }
+    }
+
     pub fn has_class(&self, class: u32) -> bool {
         self.classes >> class & 1 != 0
     }
@@ -26,36 +43,78 @@ impl Features {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Materials {
-    pub materials: Vec<Material>,
-    pub uses: Vec<TextureUse>,
-    /// The image and sampler of each bindless texture.
-    pub descriptors: Vec<(u32, Sampler)>,
+/// Materials that came into the scene together, and their runs of its tables.
+pub(super) struct MaterialSet {
     pub features: Features,
+    materials: Range<u32>,
+    uses: Range<u32>,
+    descriptors: Range<u32>,
 }
 
-impl Materials {
-    pub fn new(sources: &[material::Material]) -> Self {
-        let mut table = Self::default();
-        let mut known = HashMap::new();
-        for source in sources {
-            let mut material = factors(source);
-            for texture in &source.textures {
-                let descriptor = *known.entry((texture.image, texture.sampler)).or_insert_with(|| {
-                    table.descriptors.push((texture.image, texture.sampler));
-                    table.descriptors.len() as u32 - 1
-                });
-                let transform = texture.transform.to_cols_array_2d().map(Into::into);
-                material.textures[slot_index(texture.slot) as usize] = table.uses.len() as u32;
-                table.uses.push(TextureUse { transform, descriptor, uv_set: texture.uv_set });
-            }
-            table.materials.push(material);
-            table.features.classes |= 1 << source.raster_class().index();
-            table.features.coated |= source.clearcoat > 0.0;
+/// A material that instances can use instead of their own.
+pub(super) struct Override {
+    pub set: MaterialSet,
+    pub class: u32,
+    /// The asset whose images it uses.
+    pub owner: Option<Key>,
+    pub users: usize,
+}
+
+impl MaterialSet {
+    /// The materials' images count from `first_image` among the scene's.
+    pub fn add(
+        sources: &[material::Material],
+        first_image: u32,
+        tables: &mut Tables,
+        textures: &mut Textures,
+    ) -> Result<Self> {
+        let (mut pairs, mut known) = (Vec::new(), HashMap::new());
+        let mut uses = Vec::new();
+        for texture in sources.iter().flat_map(|source| &source.textures) {
+            let descriptor = *known.entry((texture.image, texture.sampler)).or_insert_with(|| {
+                pairs.push((first_image + texture.image, texture.sampler));
+                pairs.len() as u32 - 1
+            });
+            uses.push(TextureUse {
+                transform: texture.transform.to_cols_array_2d().map(Into::into),
+                descriptor,
+                uv_set: texture.uv_set,
+            });
         }
-        table.features.textured = !table.uses.is_empty();
-        table
+        let descriptors = textures.add_descriptors(&pairs)?;
+        uses.iter_mut().for_each(|it| it.descriptor += descriptors.start);
+
+        let features = Features {
+            classes: sources.iter().fold(0, |classes, source| classes | 1 << source.raster_class().index()),
+            textured: !uses.is_empty(),
+            coated: sources.iter().any(|source| source.clearcoat > 0.0),
+            ..Features::default()
+        };
+        let set = Self {
+            features,
+            materials: tables.materials.take(sources.len())?,
+            uses: tables.texture_uses.take(uses.len())?,
+            descriptors,
+        };
+        tables.texture_uses.write(set.uses.start, &uses);
+        let mut indices = set.uses.clone();
+        for (material, source) in tables.materials.edit(set.materials.clone()).iter_mut().zip(sources) {
+            *material = factors(source);
+            for (texture, index) in source.textures.iter().zip(&mut indices) {
+                material.textures[slot_index(texture.slot) as usize] = index;
+            }
+        }
+        Ok(set)
+    }
+
+    pub fn first(&self) -> u32 {
+        self.materials.start
+    }
+
+    pub fn remove(self, tables: &mut Tables, textures: &mut Textures) {
+        tables.materials.give_back(self.materials);
+        tables.texture_uses.give_back(self.uses);
+        textures.remove_descriptors(self.descriptors);
     }
 }
 

@@ -1,178 +1,161 @@
-//! A `.mlet` file on the GPU.
+//! What is drawn: assets, their instances, and lights.
 
+mod animation;
+mod asset;
+mod assets;
 mod bounds;
+mod cells;
+mod family;
+mod fixtures;
+mod handle;
 mod hierarchy;
 mod instances;
+mod load;
 mod materials;
-mod pool;
+mod moves;
+mod objects;
+mod pages;
 mod pose;
+mod rig;
+mod streaming;
+mod table;
+mod tables;
 mod textures;
+mod update;
 
+use std::collections::{BTreeSet, HashMap};
 use std::io::{Read, Seek};
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
-use meshlet_format::Reader;
-use meshlet_format::scene::{Light, Projection};
-use meshlet_gpu::{Buffer, Device};
-use meshlet_shaders::layout::{MAX_LIGHTS, SceneTables};
+use glam::DAffine3;
+use meshlet_gpu::Device;
+use meshlet_shaders::layout::SceneTables;
 
+use self::asset::Asset;
+pub use self::assets::{AnimationInfo, Budgets};
 pub use self::bounds::Bounds;
-use self::hierarchy::Hierarchy;
-use self::instances::Instances;
-pub(crate) use self::instances::gpu_instance;
-use self::materials::{Features, Materials};
-use self::pool::Pool;
-pub(crate) use self::textures::{Textures, texture_layout};
+use self::cells::Cells;
+use self::family::Family;
+pub use self::fixtures::Light;
+use self::handle::Arena;
+pub(crate) use self::handle::Key;
+pub use self::handle::{AssetId, InstanceId, LightId, MaterialId};
+pub use self::instances::Pick;
+pub(crate) use self::load::Load;
+pub(crate) use self::materials::Features;
+use self::materials::Override;
+use self::moves::Moves;
+pub(crate) use self::moves::to_move;
+use self::objects::Objects;
+pub(crate) use self::pose::stretch;
+pub use self::rig::Playback;
+use self::streaming::Streamer;
+use self::tables::Tables;
+use self::textures::Textures;
+pub(crate) use self::textures::texture_layout;
+pub(crate) use self::update::Changes;
 use crate::upload::Uploads;
-use crate::{Camera, Error, Result};
+use crate::{Camera, Result};
 
-/// A light and where it is.
-pub(crate) struct PlacedLight {
-    pub light: Light,
-    pub position: DVec3,
-    pub direction: DVec3,
-}
-
-/// The sizes that a scene's queues must be ready for.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Load {
-    pub cells: u32,
-    pub instances: u32,
-    /// Over all instances, the clusters of their roots.
-    pub root_clusters: u64,
-    /// Over all instances, the clusters of every level.
-    pub clusters: u64,
-    /// The layers of the tallest tree, the leaves included; zero if no level has more than one group.
-    pub tree_layers: u32,
-}
-
-/// Everything that is drawn. Its data reaches the GPU with the first frame that shows it.
+/// Everything that is drawn. Edits reach the GPU with the next frame, and only what they change is sent.
+///
+/// Every method that takes a handle fails with [`Error::Stale`](crate::Error::Stale) if its object is gone or belongs
+/// to another scene, and then changes nothing.
 pub struct Scene {
-    pub(crate) tables: SceneTables,
-    pub(crate) load: Load,
-    pub(crate) features: Features,
-    pub(crate) textures: Textures,
-    pub(crate) lights: Vec<PlacedLight>,
-    pub(crate) uploads: Uploads,
+    budgets: Budgets,
+    assets: Arena<Asset>,
+    objects: Objects,
+    family: Family,
+    overrides: Arena<Override>,
+    /// The material of each instance that has one of `overrides`.
+    overridden: HashMap<Key, Key>,
+    own_lights: Arena<Light>,
+    /// The instances that bring lights or cameras, oldest first.
+    fixture_owners: BTreeSet<Key>,
+    tables: Tables,
+    cells: Cells,
+    /// The parts of removed instances, which the next update hides and frees.
+    removed: Vec<Range<u32>>,
     cameras: Vec<Camera>,
     bounds: Bounds,
-    geometry_bytes: u64,
-    source_triangles: u64,
-    _buffers: Vec<Arc<Buffer>>,
+    load: Load,
+    fixtures_changed: bool,
+    assets_changed: bool,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) features: Features,
+    pub(crate) changes: Changes,
+    pub(crate) addresses: SceneTables,
+    pub(crate) streamer: Option<Streamer>,
+    pub(crate) moves: Moves,
+    pub(crate) textures: Textures,
+    pub(crate) uploads: Uploads,
 }
 
 impl Scene {
-    /// Reads and checks a whole `.mlet` file, decoding on the current rayon pool.
-    pub fn load(device: &Arc<Device>, file: impl Read + Seek) -> Result<Self> {
-        let mut reader = Reader::open(file)?;
-        let contents = reader.contents().clone();
-        // One place is kept for the sun.
-        Error::check_limit("lights", contents.scene.lights.len(), MAX_LIGHTS as usize - 1)?;
-        let world = contents.scene.world_transforms();
-        let mut hierarchy = Hierarchy::new(&contents);
-        let instances = Instances::new(&contents, &world, &mut hierarchy.meshes)?;
-        let materials = Materials::new(&contents.scene.materials);
+    /// An empty scene, with budgets that follow the device's free memory.
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Self::with_budgets(device, Budgets::for_device(device))
+    }
 
-        let mut uploads = Uploads::default();
-        let pool = Pool::load(device, &mut reader, &mut uploads)?;
-        let textures = Textures::load(device, &mut reader, &materials.descriptors, &mut uploads)?;
-        let mut buffers = pool.chunks;
-        let mut upload = |name, bytes: &[u8]| -> Result<_> {
-            buffers.push(uploads.array(device, name, bytes)?);
-            Ok(buffers[buffers.len() - 1].address().into())
-        };
-        let placed = upload("the instances", bytemuck::cast_slice(&instances.instances))?;
-        let tables = SceneTables {
-            instances: placed,
-            previous_instances: placed,
-            cells: upload("the instances' cells", bytemuck::cast_slice(&instances.cells))?,
-            joints: upload("the joints", bytemuck::cast_slice(&instances.poses.joints))?,
-            weights: upload("the morph weights", bytemuck::cast_slice(&instances.poses.weights))?,
-            meshes: upload("the meshes", bytemuck::cast_slice(&hierarchy.meshes))?,
-            levels: upload("the levels of detail", bytemuck::cast_slice(&hierarchy.levels))?,
-            nodes: upload("the hierarchy", bytemuck::cast_slice(&hierarchy.nodes))?,
-            pages: upload("the page table", bytemuck::cast_slice(&pool.pages))?,
-            materials: upload("the materials", bytemuck::cast_slice(&materials.materials))?,
-            texture_uses: upload("the materials", bytemuck::cast_slice(&materials.uses))?,
-            cell_count: instances.cells.len() as u32,
-            padding: 0,
-        };
-
-        let place_light = |light: &Light| {
-            let (position, direction) = aim(&world[light.node as usize]);
-            PlacedLight { light: light.clone(), position, direction }
-        };
-        let place_camera = |camera: &meshlet_format::scene::Camera| {
-            let node = &world[camera.node as usize];
-            let (eye, forward) = aim(node);
-            Camera::look_along(eye, forward, node.matrix3.y_axis, camera.projection)
-        };
+    /// An empty scene.
+    pub fn with_budgets(device: &Arc<Device>, budgets: Budgets) -> Result<Self> {
+        let mut uploads = Uploads::new(device);
         Ok(Self {
-            tables,
-            load: Load { tree_layers: hierarchy.layers, ..instances.load },
-            features: Features { deformation: !contents.scene.deformations.is_empty(), ..materials.features },
-            textures,
-            lights: contents.scene.lights.iter().map(place_light).collect(),
+            budgets,
+            assets: Arena::new("asset"),
+            objects: Objects::default(),
+            family: Family::default(),
+            overrides: Arena::new("material"),
+            overridden: HashMap::new(),
+            own_lights: Arena::new("light"),
+            fixture_owners: BTreeSet::new(),
+            tables: Tables::new(),
+            cells: Cells::default(),
+            removed: Vec::new(),
+            cameras: Vec::new(),
+            bounds: Bounds::EMPTY,
+            load: Load::default(),
+            fixtures_changed: false,
+            assets_changed: false,
+            lights: Vec::new(),
+            features: Features::default(),
+            changes: Changes::default(),
+            addresses: SceneTables::default(),
+            streamer: None,
+            moves: Moves::default(),
+            textures: Textures::new(&mut uploads)?,
             uploads,
-            cameras: contents.scene.cameras.iter().map(place_camera).collect(),
-            bounds: instances.bounds,
-            geometry_bytes: reader.summary().geometry_gpu_bytes,
-            source_triangles: instances.source_triangles,
-            _buffers: buffers,
         })
     }
 
-    /// The file's cameras.
-    pub fn cameras(&self) -> &[Camera] {
-        &self.cameras
+    /// A scene of one whole `.mlet` file, where the file puts it.
+    pub fn load(device: &Arc<Device>, file: impl Read + Seek) -> Result<Self> {
+        let mut scene = Self::new(device)?;
+        let asset = scene.load_asset(file)?;
+        scene.add_instance(asset, DAffine3::IDENTITY)?;
+        scene.update()?;
+        Ok(scene)
     }
 
-    /// The file's first camera, or else one that frames the scene in a picture of this size.
-    pub fn default_camera(&self, size: [u32; 2]) -> Camera {
-        self.cameras.first().copied().unwrap_or_else(|| self.framing_camera(size, Camera::DEFAULT_FOV))
-    }
-
-    /// A camera in front of the scene and a little above, which looks at its centre and sees all of it.
-    pub fn framing_camera(&self, [width, height]: [u32; 2], fov_y: f32) -> Camera {
-        let projection = Projection::Perspective { fov_y, near: self.default_near() };
-        let mut camera = Camera::look_at(DVec3::new(0.4, 0.35, 1.0), DVec3::ZERO, projection);
-        let slope = (f64::from(fov_y) / 2.0).tan() * 0.9;
-        let needed = self.bounds.corners().map(|corner| {
-            let seen = camera.rotation.inverse() * (corner - self.bounds.center());
-            seen.z + (seen.x.abs() * f64::from(height) / f64::from(width)).max(seen.y.abs()) / slope
-        });
-        camera.eye = self.bounds.center() - camera.forward() * needed.fold(f64::MIN_POSITIVE, f64::max);
-        camera
-    }
-
-    /// A near plane that suits the scene's size. Depth keeps its precision however near that is.
-    pub fn default_near(&self) -> f32 {
-        (self.bounds.radius() as f32 * 1e-3).clamp(1e-20, 0.1)
-    }
-
-    /// A box round every instance, or a unit box if there is none.
+    /// A box round every instance as of the last [`Self::update`], or a unit box if there is none. After instances
+    /// have moved or gone it can be larger than it need be.
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        if self.bounds.is_empty() { Bounds::UNIT } else { self.bounds }
     }
 
-    /// How many instances it has.
+    /// How many meshes are placed, over all instances.
     pub fn instance_count(&self) -> u32 {
         self.load.instances
     }
 
     /// The source triangles of all instances together.
     pub fn source_triangles(&self) -> u64 {
-        self.source_triangles
+        self.load.triangles
     }
 
-    /// The GPU memory that its pages and their hierarchy take.
-    pub fn geometry_bytes(&self) -> u64 {
-        self.geometry_bytes
+    /// What the queues must be ready for.
+    pub(crate) fn queue_load(&self) -> Load {
+        Load { instances: self.tables.parts.len(), ..self.load }.rounded_up()
     }
-}
-
-/// A node's position and its -Z axis.
-fn aim(node: &DAffine3) -> (DVec3, DVec3) {
-    (node.translation, (-node.matrix3.z_axis).normalize_or(DVec3::NEG_Z))
 }

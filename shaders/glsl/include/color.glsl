@@ -1,7 +1,5 @@
-// From radiance to the picture.
+// From radiance to displayed colour.
 #include "frame.glsl"
-
-layout(set = 0, binding = 3, rgba8) uniform writeonly image2D picture;
 
 // The Khronos PBR Neutral curve: colours keep their hue, and only highlights are compressed.
 vec3 tone_map(vec3 color) {
@@ -21,10 +19,12 @@ vec3 encode_srgb(vec3 linear) {
     return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
 }
 
-uvec2 pack_color(vec3 color) {
-    return uvec2(packUnorm2x16(color.rg), packUnorm2x16(vec2(color.b, 0.0)));
+uvec2 pack_color(vec4 color) {
+    const float GREATEST_HALF = 65504.0;
+    color = min(color, GREATEST_HALF);
+    return uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba));
 }
 
-vec3 unpack_color(uvec2 words) {
-    return vec3(unpackUnorm2x16(words.x), unpackUnorm2x16(words.y).x);
+vec4 unpack_color(uvec2 words) {
+    return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));
 }

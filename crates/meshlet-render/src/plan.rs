@@ -1,0 +1,132 @@
+//! What a frame has in common with the ones before, and the uniforms that follow from that.
+
+use glam::Vec2;
+use meshlet_shaders::layout::{self, Frame, View};
+
+use crate::antialias::{Blend, History};
+use crate::resources::Resources;
+use crate::sighting::Sighting;
+use crate::{Camera, Scene, Settings};
+
+/// The frame before this one.
+pub(crate) struct Previous {
+    camera: Camera,
+    settings: Settings,
+    view: View,
+    /// Whether its cascades, if any, were fitted to what this very camera sees of this very scene.
+    is_fitted: bool,
+}
+
+/// What earlier frames have taught.
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub history: History,
+    pub sighting: Option<Sighting>,
+    /// The last frame in which an instance changed.
+    changed_at: u64,
+}
+
+pub(crate) struct Plan {
+    pub frame: Frame,
+    /// Whether the frame says what it wants streamed.
+    pub records_wants: bool,
+}
+
+impl Memory {
+    /// Whether drawing the previous frame again would add nothing to it.
+    pub fn is_final(&self, previous: &Previous) -> bool {
+        previous.is_fitted && (!previous.settings.antialiasing || self.history.is_complete())
+    }
+
+    /// Moves the shadow views, streaming and anti-aliasing on by a frame.
+    pub fn plan(
+        &mut self,
+        resources: &mut Resources,
+        scene: &mut Scene,
+        camera: &Camera,
+        settings: &Settings,
+        number: u64,
+    ) -> Plan {
+        let Resources { canvas, lights, queues, surfaces } = resources;
+        let changes = &scene.changes;
+        if !settings.shadow_cache || changes.shadow_detail {
+            lights.forget_shadows();
+        }
+        let visible = Sighting::predict(self.sighting, camera, &scene.bounds());
+        let shadows_changed = lights.plan(camera, settings, visible, &scene.bounds(), &changes.boxes);
+
+        let differs = |it: &Previous| {
+            it.camera != *camera
+                || !it.settings.looks_like(settings)
+                || (surfaces.is_some() && it.settings.time != settings.time)
+        };
+        let moved = changes.instances || changes.lights || canvas.previous.as_ref().is_none_or(differs);
+        let is_refined = shadows_changed || changes.detail || changes.shadow_detail;
+        // A still picture starts again when it is refined, so that it does not depend on when that happened.
+        if canvas.previous.is_none() || (is_refined && !moved && self.history.is_still()) {
+            self.history = History::default();
+        }
+        if changes.instances {
+            self.changed_at = number;
+        }
+        let blend = if settings.antialiasing { self.history.advance(moved || is_refined) } else { Blend::default() };
+        let records_wants = scene.streamer.as_mut().is_some_and(|streamer| streamer.plan(moved || shadows_changed));
+
+        let view = settings.view(camera, blend.jitter);
+        let is_current =
+            |it: Sighting| it.camera == *camera && it.size == settings.view_size() && it.frame >= self.changed_at;
+        let is_fitted = !lights.have_cascades() || self.sighting.is_some_and(is_current);
+        let before = canvas.previous.replace(Previous { camera: *camera, settings: *settings, view, is_fitted });
+        let trusts_previous = settings.occlusion && before.as_ref().is_some_and(|it| it.settings.occlusion);
+        let mut frame = Frame {
+            camera: view,
+            previous_camera: before.map_or(view, |it| it.view),
+            scene: scene.addresses,
+            rounds: queues.each_ref().map(|queues| queues.round),
+            fragments: queues[0].fragments.address().into(),
+            fragment_capacity: queues[0].room.given.fragments,
+            user_surfaces: surfaces.as_ref().map(|surfaces| surfaces.address()).unwrap_or_default(),
+            occlusion: [trusts_previous.into(), settings.occlusion.into()],
+            culling: settings.culling_bits(),
+            counting: settings.count.into(),
+            stamp: stamp(2 * number),
+            software_edge: settings.software_edge.unwrap_or_default(),
+            exposure: settings.exposure.exp2(),
+            shows_sky: settings.sky.into(),
+            tone_maps: settings.tone_mapping.into(),
+            time: settings.time,
+            pick: settings.pick.unwrap_or_default().into(),
+            pyramid_level: settings.pyramid_level,
+            sample_weight: blend.weight,
+            history_moved: blend.moved.into(),
+            ..canvas.targets.frame()
+        };
+        lights.describe(&mut frame);
+        Plan { frame, records_wants }
+    }
+}
+
+impl Plan {
+    /// The uniforms of an observer who looks at the cut that the camera has just chosen. The camera takes the place
+    /// of the previous one, and its fresh pyramid that of the early one.
+    pub fn for_observer(&self, observer: &Camera, settings: &Settings) -> Frame {
+        let frame = self.frame;
+        Frame {
+            camera: observer.view(settings.view_size(), settings.lod_error, Vec2::ZERO),
+            previous_camera: frame.camera,
+            pyramids: [frame.pyramids[1], frame.pyramids[0]],
+            occlusion: [0; 2],
+            culling: layout::CULL_FRUSTUM | layout::CULL_TRIANGLES,
+            observed_culling: frame.culling | if settings.occlusion { layout::CULL_HIDDEN } else { 0 },
+            counting: 0,
+            stamp: frame.stamp + 1,
+            picture_offset: settings.size[0] - settings.view_size()[0],
+            ..frame
+        }
+    }
+}
+
+/// Never zero, and never one short of wrapping to it.
+fn stamp(count: u64) -> u32 {
+    (count % u64::from(u32::MAX - 1)) as u32 + 1
+}

@@ -1,0 +1,139 @@
+//! From a scene's edits to what the next frame sends.
+
+use rayon::prelude::*;
+
+use super::asset::Asset;
+use super::cells::Site;
+use super::handle::Arena;
+use super::moves::hide;
+use super::objects::{Object, Objects};
+use super::streaming::Streamer;
+use super::{Bounds, Features, Scene};
+use crate::Result;
+
+/// More boxes than this are merged, so that testing them against the shadow views stays cheap.
+const MAX_BOXES: usize = 512;
+
+/// What has changed since the last frame.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Whether instances have changed at all.
+    pub instances: bool,
+    /// Where shadows may have changed.
+    pub boxes: Vec<Bounds>,
+    pub lights: bool,
+    /// Whether streaming has brought or taken anything.
+    pub detail: bool,
+    /// Whether it has brought pages that shadow views asked for.
+    pub shadow_detail: bool,
+}
+
+impl Changes {
+    pub(super) fn add(&mut self, bounds: Bounds) {
+        self.instances = true;
+        self.boxes.extend(Some(bounds).filter(|bounds| !bounds.is_empty()));
+        if self.boxes.len() > MAX_BOXES {
+            self.boxes =
+                self.boxes.chunks(4).map(|boxes| boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union)).collect();
+        }
+    }
+}
+
+impl Scene {
+    /// Works out what the edits so far come to. Every frame starts with this, so call it only to have
+    /// [`Self::bounds`] and [`Self::cameras`] up to date sooner.
+    pub fn update(&mut self) -> Result<()> {
+        if self.assets_changed {
+            self.follow_assets()?;
+            self.assets_changed = false;
+        }
+        let count = self.tables.parts.len();
+        if self.moves.reserve(count, &mut self.uploads, &mut self.addresses)? {
+            self.objects.edit_all();
+        }
+        let moved = self.send_moves().inspect_err(|_| self.objects.edit_all())?;
+        let sites = || list_sites(&self.objects, &self.assets, &mut self.bounds);
+        self.moves.refits_all |= self.cells.update(count, moved, &mut self.tables, sites);
+        if self.fixtures_changed {
+            self.gather_fixtures()?;
+            self.fixtures_changed = false;
+        }
+        if let Some(streamer) = &mut self.streamer {
+            streamer.receive(&mut self.tables, &mut self.textures, &mut self.uploads, &mut self.changes)?;
+        }
+        self.textures.flush()?;
+        self.tables.flush(&mut self.uploads, &mut self.addresses)
+    }
+
+    /// Says that a frame which has recorded everything pending will be submitted.
+    pub(crate) fn finish_frame(&mut self, frame: u64) {
+        self.uploads.finish(frame);
+        self.moves.finish();
+        self.changes = Changes::default();
+    }
+
+    fn follow_assets(&mut self) -> Result<()> {
+        let sets = self.assets.values().map(|asset| &asset.materials).chain(self.overrides.values().map(|it| &it.set));
+        self.features = Features {
+            deformation: self.assets.values().any(|asset| !asset.contents.scene.deformations.is_empty()),
+            streaming: self.assets.values().any(|asset| asset.source.is_some()),
+            ..sets.fold(Features::default(), |all, set| all.union(set.features))
+        };
+        let rooms = [
+            self.budgets.geometry - self.fixed_bytes(),
+            self.budgets.textures.saturating_sub(self.fixed_texture_bytes()),
+        ];
+        if let Some(streamer) = self.streamer.as_mut().filter(|streamer| streamer.suits(self.assets.values(), rooms)) {
+            return streamer.resize(&self.tables, &self.textures, &mut self.uploads, &mut self.addresses);
+        }
+        self.streamer = None;
+        if self.features.streaming {
+            let mut streamer =
+                Streamer::start(self.assets.values(), rooms, &mut self.tables, &self.textures, &self.uploads.device)?;
+            streamer.resize(&self.tables, &self.textures, &mut self.uploads, &mut self.addresses)?;
+            (self.streamer, self.changes.detail, self.changes.shadow_detail) = (Some(streamer), true, true);
+        }
+        Ok(())
+    }
+
+    /// Returns how many parts have moved.
+    fn send_moves(&mut self) -> Result<u32> {
+        let hidden: Vec<_> = self.removed.iter().cloned().flatten().map(hide).collect();
+        let mut shards = self.objects.commit(&self.assets);
+        for shard in &shards {
+            let outcome = &shard.outcome;
+            outcome
+                .posed
+                .iter()
+                .flat_map(|index| &shard.objects[*index].pose)
+                .for_each(|pose| pose.write(&mut self.tables));
+            outcome.changes.iter().for_each(|bounds| self.changes.add(*bounds));
+            self.bounds = self.bounds.union(outcome.bounds);
+            self.fixtures_changed |= outcome.moves_fixtures;
+        }
+        let lists: Vec<_> = shards.iter().map(|shard| &shard.outcome.moves[..]).chain([&hidden[..]]).collect();
+        let moved = self.moves.send(&lists, &mut self.uploads)?;
+        // One instance of a huge asset must not leave its list behind for good.
+        shards
+            .iter_mut()
+            .filter(|shard| shard.outcome.moves.len() > 1 << 16)
+            .for_each(|shard| shard.outcome.moves = Vec::new());
+        self.removed.drain(..).for_each(|parts| self.tables.parts.give_back(parts));
+        Ok(moved)
+    }
+}
+
+/// Where every part is. Also makes the scene's bounds tight again.
+fn list_sites(objects: &Objects, assets: &Arena<Asset>, bounds: &mut Bounds) -> Vec<Site> {
+    let all = objects.shards.par_iter().flat_map_iter(|shard| &shard.objects);
+    *bounds = all.clone().map(|object| object.shown).reduce(|| Bounds::EMPTY, Bounds::union);
+    let origin = bounds.center();
+    let live = all.filter_map(|object| Some((object, assets.get(object.asset).ok()?)));
+    let site = |object: &Object, asset: &Asset, part: usize| {
+        // A mesh's grid has its origin near the mesh's centre.
+        let center = object.world.transform_point3(object.local(asset, part).translation) - origin;
+        (center.as_vec3().to_array(), object.first_part + part as u32)
+    };
+    live.flat_map_iter(|(object, asset)| (0..asset.placements.len()).map(move |part| site(object, asset, part)))
+        .collect()
+}
