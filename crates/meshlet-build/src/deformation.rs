@@ -12,6 +12,7 @@ use crate::id_map::mix;
 pub(crate) const WEIGHT_EXPONENT: i8 = -10;
 
 /// How a mesh's vertices move, indexed by source vertex.
+#[derive(Default)]
 pub(crate) struct Deformation {
     pub influences: Vec<Influences>,
     /// Their position offsets are in grid units.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::clusterize::{self, anchor};
-use crate::id_map::mix;
+use crate::id_map::pick;
 use crate::kd::{Item, Tree};
 use crate::patch::{Meshlet, Patch, each};
 use crate::vertices::Vertices;
@@ -28,7 +28,7 @@ pub(crate) fn clusterize(pool: &Vertices, mut indices: Vec<u32>, options: &Optio
     let sample = triangles
         .par_chunks(triangles.len() / (regions * SAMPLES))
         .enumerate()
-        .map(|(index, run)| Item { place: place(&run[(mix(0, index as u32) >> 32) as usize % run.len()]), index: 0 });
+        .map(|(index, run)| Item { place: place(pick(index, run)), index: 0 });
     let tree = Tree::new(&mut sample.collect::<Vec<_>>(), regions);
 
     // Each block is sorted by region where it lies, and a region then gathers its run from every block.
@@ -51,7 +51,11 @@ pub(crate) fn center(pool: &Vertices, meshlets: &[Meshlet]) -> Vec3 {
 }
 
 /// A counting sort. Returns where each region starts, and the end of the last.
-fn sort_by_region(triangles: &mut [[u32; 3]], regions: usize, region: impl Fn(&[u32; 3]) -> usize) -> Vec<u32> {
+pub(crate) fn sort_by_region(
+    triangles: &mut [[u32; 3]],
+    regions: usize,
+    region: impl Fn(&[u32; 3]) -> usize,
+) -> Vec<u32> {
     let keyed: Vec<_> = triangles.iter().map(|triangle| (region(triangle) as u32, *triangle)).collect();
     let mut starts = vec![0u32; regions + 2];
     for &(region, _) in &keyed {

@@ -5,10 +5,10 @@ use meshlet_format::geometry::Grid;
 use meshlet_format::source::SourceMesh;
 use rayon::prelude::*;
 
-use crate::id_map::mix;
+use crate::id_map::{mix, pick};
 use crate::patch::each;
 use crate::validate::GRAIN;
-use crate::{deformation, weld};
+use crate::{Error, Options, deformation, weld};
 
 /// The farthest that rounding moves a point, in steps: half a cell's diagonal, rounded up.
 const ROUNDING: f64 = 0.8661;
@@ -28,6 +28,8 @@ const SMALL_PART_RUN: usize = 6;
 const SMALL_PART_STEPS: f64 = 4.0;
 /// The most triangles that the median edge is estimated from.
 const SAMPLES: usize = 1 << 14;
+/// Steps from two to minus this power to two to this power cover the range of `f32`.
+const MAX_EXPONENT: i32 = 127;
 
 /// Rounds positions to a grid.
 #[derive(Clone, Copy)]
@@ -51,34 +53,18 @@ impl Snap {
 }
 
 /// The grid, and each vertex's point: the first vertex that is in the same place on it in every pose.
-pub(crate) fn choose(source: &SourceMesh) -> (Grid, Vec<u32>) {
-    let survey = source.indices.par_chunks(3 * SMALL_PART_RUN * 4096).map(|indices| Survey::of(source, indices));
-    let survey = survey.reduce(Survey::default, Survey::merge);
-    let size = (survey.max - survey.min).max_element();
-    if size <= 0.0 {
-        // Only morph targets can give such a mesh a size.
-        let offsets = source.targets.iter().flat_map(|target| target.positions.as_flattened());
-        let reach = offsets.fold(f32::MIN_POSITIVE, |reach, offset| reach.max(offset.abs()));
-        let grid = if source.indices.is_empty() { Grid::default() } else { survey.grid(f64::from(reach) * SIZE_SHARE) };
-        return (grid, find_points(source, grid));
-    }
-    let (median_edge, has_large_faces) = sample_edges(source, size);
-    let promised = (median_edge * EDGE_SHARE).min(size * SIZE_SHARE) / ROUNDING;
-    let for_faces = if has_large_faces { size * LARGE_FACE_STEP } else { size };
-    let for_parts = (survey.smallest_part.sqrt() / SMALL_PART_STEPS).max(size * NOISE);
-    let grid = survey.grid(promised.min(for_faces).min(for_parts));
+pub(crate) fn choose(source: &SourceMesh, options: &Options) -> Result<(Grid, Vec<u32>), Error> {
+    let survey = Survey::new(source);
+    let grid = survey.first_grid(source, options)?;
     let points = find_points(source, grid);
-    match typical_lost_gap(source, &points, size * NOISE) {
-        Some(gap) => {
-            let grid = survey.grid(grid.step().min(gap / 2.0));
-            (grid, find_points(source, grid))
-        }
+    Ok(match options.grid_exponent.is_none().then(|| survey.finer_grid(grid, source, &points)).flatten() {
+        Some(grid) => (grid, find_points(source, grid)),
         None => (grid, points),
-    }
+    })
 }
 
 /// What one pass over the triangles finds.
-struct Survey {
+pub(crate) struct Survey {
     min: DVec3,
     max: DVec3,
     /// The least, over runs of triangles, of the run's longest squared edge.
@@ -92,6 +78,44 @@ impl Default for Survey {
 }
 
 impl Survey {
+    pub fn new(source: &SourceMesh) -> Self {
+        let surveys = source.indices.par_chunks(3 * SMALL_PART_RUN * 4096).map(|indices| Self::of(source, indices));
+        surveys.reduce(Self::default, Self::merge)
+    }
+
+    /// The grid that the options name, or else the one that suits the mesh, or a fair sample of its triangles.
+    pub fn first_grid(&self, sample: &SourceMesh, options: &Options) -> Result<Grid, Error> {
+        if sample.indices.is_empty() {
+            return Ok(Grid::default());
+        }
+        if let Some(exponent) = options.grid_exponent {
+            let grid = self.grid(2f64.powi(exponent.clamp(-MAX_EXPONENT, MAX_EXPONENT)));
+            return if grid.exponent == exponent { Ok(grid) } else { Err(Error::Grid(exponent)) };
+        }
+        let size = self.size();
+        if size <= 0.0 {
+            // Only morph targets can give such a mesh a size.
+            let offsets = sample.targets.iter().flat_map(|target| target.positions.as_flattened());
+            let reach = offsets.fold(f32::MIN_POSITIVE, |reach, offset| reach.max(offset.abs()));
+            return Ok(self.grid(f64::from(reach) * SIZE_SHARE));
+        }
+        let (median_edge, has_large_faces) = sample_edges(sample, size);
+        let promised = (median_edge * EDGE_SHARE).min(size * SIZE_SHARE) / ROUNDING;
+        let for_faces = if has_large_faces { size * LARGE_FACE_STEP } else { size };
+        let for_parts = (self.smallest_part.sqrt() / SMALL_PART_STEPS).max(size * NOISE);
+        Ok(self.grid(promised.min(for_faces).min(for_parts)))
+    }
+
+    /// A grid that keeps apart the surfaces which this one joined in `source`, the mesh or a region of it.
+    pub fn finer_grid(&self, grid: Grid, source: &SourceMesh, points: &[u32]) -> Option<Grid> {
+        let noise = Some(self.size() * NOISE).filter(|&noise| noise > 0.0)?;
+        typical_lost_gap(source, points, noise).map(|gap| self.grid(grid.step().min(gap / 2.0)))
+    }
+
+    fn size(&self) -> f64 {
+        (self.max - self.min).max_element()
+    }
+
     fn of(source: &SourceMesh, indices: &[u32]) -> Self {
         let (mut min, mut max, mut smallest) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, f32::INFINITY);
         for run in indices.as_chunks::<3>().0.chunks(SMALL_PART_RUN) {
@@ -108,14 +132,14 @@ impl Survey {
         Self { min: min.as_dvec3(), max: max.as_dvec3(), smallest_part: smallest.into() }
     }
 
-    fn merge(self, other: Self) -> Self {
+    pub fn merge(self, other: Self) -> Self {
         let smallest_part = self.smallest_part.min(other.smallest_part);
         Self { min: self.min.min(other.min), max: self.max.max(other.max), smallest_part }
     }
 
     /// The coarsest grid with at most this step, unless its coordinates or origin would overflow.
     fn grid(&self, step: f64) -> Grid {
-        let (size, reach) = ((self.max - self.min).max_element(), self.max.max(-self.min).max_element());
+        let (size, reach) = (self.size(), self.max.max(-self.min).max_element());
         let step = step.max(size / 2f64.powi(28)).max(reach / 2f64.powi(60));
         let exponent = (step.to_bits() >> 52) as i32 - 1023;
         Grid { exponent, origin: ((self.min + self.max) / 2f64.powi(exponent + 1)).round().as_i64vec3() }
@@ -128,7 +152,7 @@ fn sample_edges(source: &SourceMesh, size: f64) -> (f64, bool) {
     let stride = triangles.len().div_ceil(SAMPLES);
     let (mut edges, mut large_less_small) = (Vec::with_capacity(3 * triangles.len().min(SAMPLES)), 0.0);
     for (index, run) in triangles.chunks(stride).enumerate() {
-        let triangle = run[(mix(0, index as u32) >> 32) as usize % run.len()];
+        let triangle = pick(index, run);
         let [a, b, c] = triangle.map(|index| Vec3::from(source.positions[index as usize]).as_dvec3());
         let lengths = [a.distance(b), b.distance(c), c.distance(a)];
         let area = (b - a).cross(c - a).length();
@@ -143,7 +167,7 @@ fn sample_edges(source: &SourceMesh, size: f64) -> (f64, bool) {
     (*edges.select_nth_unstable_by(rank, f64::total_cmp).1, large_less_small > 0.0)
 }
 
-fn find_points(source: &SourceMesh, grid: Grid) -> Vec<u32> {
+pub(crate) fn find_points(source: &SourceMesh, grid: Grid) -> Vec<u32> {
     let snap = Snap::new(grid);
     let place = |vertex: usize| snap.apply(source.positions[vertex]);
     let motion = |vertex: usize| deformation::motion(source, vertex);

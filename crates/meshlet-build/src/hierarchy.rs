@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::clusterize::clusterize;
 use crate::encode::encode;
-use crate::locks::Locks;
+use crate::locks::{Locks, open_points};
 use crate::partition::partition;
 use crate::patch::{Finer, Meshlet, Patch, triangle_count};
 use crate::simplify::simplify;
@@ -22,6 +22,8 @@ const LEAST_TRIANGLES: usize = 8;
 const STUCK: f32 = 0.85;
 /// A root with more triangles than this is reported.
 const STALLED_TRIANGLES: usize = 128;
+/// A root may have this many more for each point of a locked border.
+const TRIANGLES_PER_BORDER_POINT: usize = 4;
 
 pub(crate) struct Builder<'a, P, R> {
     pub vertices: &'a Vertices<'a>,
@@ -32,10 +34,18 @@ pub(crate) struct Builder<'a, P, R> {
     pub center: Vec3,
 }
 
+/// The clusters that are in no finished group yet.
+#[derive(Default)]
+pub(crate) struct Front {
+    pub meshlets: Vec<Meshlet>,
+    /// Above the level of every group that they were simplified from.
+    pub level: u32,
+}
+
 /// A packed group, and what the mesh's own bounds need to know of it.
-struct Finished<T> {
-    group: Group,
-    packed: T,
+pub(crate) struct Finished<T> {
+    pub group: Group,
+    pub packed: T,
     corners: (IVec3, IVec3),
     /// The radius that it needs about the mesh's centre.
     reach: f32,
@@ -45,11 +55,37 @@ struct Finished<T> {
 
 impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R> {
     /// Fills in the mesh's bounds and counts, and leaves its other fields at their defaults.
-    pub fn build(&self, mut meshlets: Vec<Meshlet>) -> BuiltMesh<T> {
+    pub fn build(&self, meshlets: Vec<Meshlet>) -> BuiltMesh<T> {
         let mut finished = Vec::new();
-        let mut level = 0;
-        let mut locks = Locks::new(self.vertices.len());
-        while self.options.lod && triangle_count(&meshlets) > ROOT_TRIANGLES && level + 1 < MAX_LEVELS as u32 {
+        let mesh = Mesh {
+            stalled: self.complete(Front { meshlets, level: 0 }, &mut finished),
+            joint_bounds: self.vertices.deformation.joint_bounds.clone(),
+            ..measure(&finished, self.center)
+        };
+        let (groups, packed) = finished.into_iter().map(|done| (done.group, done.packed)).unzip();
+        BuiltMesh { mesh, groups, packed }
+    }
+
+    /// Adds all remaining levels and the roots, and returns whether simplification stalled.
+    pub fn complete(&self, front: Front, finished: &mut Vec<Finished<T>>) -> bool {
+        let Front { meshlets, level } = self.reduce(front, Vec::new(), ROOT_TRIANGLES, finished);
+        let allowed = STALLED_TRIANGLES + self.locked_border(&meshlets).len() * TRIANGLES_PER_BORDER_POINT;
+        let stalled = self.options.lod && triangle_count(&meshlets) > allowed;
+        if !meshlets.is_empty() {
+            finished.par_extend(partition(meshlets, level).into_par_iter().map(|root| {
+                (self.progress)(triangle_count(&root) as u64);
+                self.finish(&root, level, f32::INFINITY)
+            }));
+        }
+        stalled
+    }
+
+    /// Adds levels, without moving the `pinned` points, until at most `target` triangles are left or none will go.
+    pub fn reduce(&self, front: Front, mut pinned: Vec<u32>, target: usize, finished: &mut Vec<Finished<T>>) -> Front {
+        let Front { mut meshlets, mut level } = front;
+        pinned.extend(self.locked_border(&meshlets));
+        let mut locks = Locks::new(self.vertices.len(), pinned);
+        while self.options.lod && triangle_count(&meshlets) > target && level + 1 < MAX_LEVELS as u32 {
             let groups = partition(meshlets, level);
             locks.update(&groups);
             let groups = groups.into_par_iter().with_max_len(1);
@@ -70,20 +106,12 @@ impl<T: Send, P: Fn(&[Cluster]) -> T + Sync, R: Fn(u64) + Sync> Builder<'_, P, R
             }
             level += 1;
         }
-        let stalled = self.options.lod && triangle_count(&meshlets) > STALLED_TRIANGLES;
-        if !meshlets.is_empty() {
-            finished.par_extend(partition(meshlets, level).into_par_iter().map(|root| {
-                (self.progress)(triangle_count(&root) as u64);
-                self.finish(&root, level, f32::INFINITY)
-            }));
-        }
-        let mesh = Mesh {
-            stalled,
-            joint_bounds: self.vertices.deformation.joint_bounds.clone(),
-            ..measure(&finished, self.center)
-        };
-        let (groups, packed) = finished.into_iter().map(|done| (done.group, done.packed)).unzip();
-        BuiltMesh { mesh, groups, packed }
+        Front { meshlets, level }
+    }
+
+    fn locked_border(&self, meshlets: &[Meshlet]) -> Vec<u32> {
+        let is_locked = self.options.lock_borders && self.options.lod;
+        if is_locked { open_points(meshlets, self.vertices.len()) } else { Vec::new() }
     }
 
     /// Packs a group and returns the clusters that replace it, or hands its own back if it would not simplify.
@@ -145,7 +173,7 @@ fn finer_error(meshlet: &Meshlet) -> f32 {
 }
 
 /// A mesh with the bounds and counts of these groups.
-fn measure<T>(finished: &[Finished<T>], center: Vec3) -> Mesh {
+pub(crate) fn measure<T>(finished: &[Finished<T>], center: Vec3) -> Mesh {
     if finished.is_empty() {
         return Mesh::default();
     }

@@ -35,3 +35,8 @@ impl IdMap {
 pub(crate) fn mix(hash: u64, word: u32) -> u64 {
     (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
+
+/// One item of the run with this index, as if at random. A fixed place in each run could fall in step with a pattern.
+pub(crate) fn pick<T>(index: usize, run: &[T]) -> &T {
+    &run[(mix(0, index as u32) >> 32) as usize % run.len()]
+}

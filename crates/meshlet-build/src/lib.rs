@@ -1,5 +1,8 @@
 //! Turns triangle meshes into clusters and continuous levels of detail. `docs/preprocessing.md` has the method.
 //!
+//! [`build_meshlets`] takes positions and indices and gives plain arrays. [`build_large`] builds a mesh that does not
+//! fit in memory. [`build_mesh`] takes every attribute, and hands over each group as it is finished:
+//!
 //! ```
 //! use meshlet_build::{Options, build_mesh};
 //! use meshlet_format::material::RasterClass;
@@ -26,9 +29,12 @@ mod grid;
 mod hierarchy;
 mod id_map;
 mod kd;
+mod large;
 mod locks;
+mod memory;
 mod partition;
 mod patch;
+mod plain;
 mod simplify;
 mod validate;
 mod vertices;
@@ -38,7 +44,12 @@ use meshlet_format::cluster::{Cluster, MAX_TRIANGLES, MAX_VERTICES};
 use meshlet_format::geometry::{Group, Mesh};
 use meshlet_format::material::RasterClass;
 use meshlet_format::source::SourceMesh;
+use meshlet_format::{EncodedGroup, EncodedMesh};
 
+pub use large::{LargeError, Workspace, build_large};
+pub use memory::{memory_for, table_bytes};
+pub use meshlet_format::{Meshlet, Meshlets};
+pub use plain::build_meshlets;
 pub use validate::Error;
 
 /// How a mesh is built.
@@ -50,11 +61,21 @@ pub struct Options {
     pub max_triangles: usize,
     /// Whether to build coarser levels. Without them every group is a root.
     pub lod: bool,
+    /// Keeps every vertex of the mesh's open borders on every level, so that it meets its neighbours there.
+    pub lock_borders: bool,
+    /// Rounds positions to multiples of two to this power, in place of a step that suits the mesh.
+    pub grid_exponent: Option<i32>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_vertices: MAX_VERTICES, max_triangles: MAX_TRIANGLES, lod: true }
+        Self {
+            max_vertices: MAX_VERTICES,
+            max_triangles: MAX_TRIANGLES,
+            lod: true,
+            lock_borders: false,
+            grid_exponent: None,
+        }
     }
 }
 
@@ -67,6 +88,12 @@ pub struct BuiltMesh<T> {
     pub groups: Vec<Group>,
     /// What `pack` made of each group's clusters.
     pub packed: Vec<T>,
+}
+
+impl From<BuiltMesh<EncodedGroup>> for EncodedMesh {
+    fn from(BuiltMesh { mesh, groups, packed }: BuiltMesh<EncodedGroup>) -> Self {
+        Self { mesh, groups, encoded: packed }
+    }
 }
 
 /// Builds a mesh's clusters and levels of detail on the current rayon pool. The result is the same on any pool.
@@ -89,7 +116,7 @@ pub fn build_mesh<T: Send>(
     let source_triangles = source.indices.len() as u64 / 3;
     let name = std::mem::take(&mut source.name);
 
-    let (grid, points) = grid::choose(&source);
+    let (grid, points) = grid::choose(&source, options)?;
     let (vertices, indices) = vertices::Vertices::new(source, grid, points, classes)?;
     let meshlets = first_level::clusterize(&vertices, indices, options);
     progress(source_triangles - patch::triangle_count(&meshlets) as u64);

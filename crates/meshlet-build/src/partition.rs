@@ -43,7 +43,7 @@ pub(crate) fn partition(meshlets: Vec<Meshlet>, level: u32) -> Vec<Vec<Meshlet>>
 }
 
 /// Orders items so that each aligned run of a power of two is one cell of a k-d tree.
-fn sort_spatially(items: &mut [Item]) {
+pub(crate) fn sort_spatially(items: &mut [Item]) {
     if items.len() > 2 {
         let count = items.len().next_power_of_two() / 2;
         kd::split(items, count);

@@ -57,6 +57,12 @@ pub enum Error {
     /// There are more than two sets of joints.
     #[error("the mesh has {0} sets of joints, and at most 2 are supported")]
     InfluenceSets(usize),
+    /// [`Options::grid_exponent`] is out of range for the mesh.
+    #[error("a grid step of 2^{0} does not suit the mesh, which may span at most 2^29 steps")]
+    Grid(i32),
+    /// A piece given to [`build_large`](crate::build_large) has joints or morph targets.
+    #[error("a mesh with joints or morph targets cannot be built in pieces")]
+    Deforms,
 }
 
 impl Options {

@@ -21,6 +21,7 @@ use crate::weld::{first_equal, zeroed_atomics};
 
 /// The words of a record before its attributes: position, point and surface.
 const FIXED_WORDS: usize = 5;
+const POINT_WORD: usize = 3;
 const SURFACE_WORD: usize = 4;
 /// Assumed for texture coordinates that come without a texture size.
 const DEFAULT_TEXELS: f32 = 4096.0;
@@ -74,6 +75,13 @@ pub(crate) struct Field {
     channels: usize,
 }
 
+/// Where [`Vertices::gather`] takes a vertex from, and the point that it gives it.
+pub(crate) struct Origin {
+    pub pool: u32,
+    pub id: u32,
+    pub point: u32,
+}
+
 pub(crate) struct Vertices<'a> {
     words: Vec<AtomicU32>,
     stride: usize,
@@ -125,6 +133,44 @@ impl<'a> Vertices<'a> {
         Ok((vertices, indices))
     }
 
+    /// Copies vertices from at least one rigid pool. All have the same attributes.
+    pub fn gather(pools: &[Self], origins: &[Origin]) -> Self {
+        let Self { stride, ref fields, uv_texels, classes, .. } = pools[0];
+        let tangent = |origin: &Origin| pools[origin.pool as usize].tangents.get(origin.id as usize).copied();
+        let gathered = Self {
+            words: zeroed_atomics(origins.len() * stride),
+            stride,
+            fields: fields.clone(),
+            uv_texels,
+            tangents: origins.iter().map_while(tangent).collect(),
+            deformation: Deformation::default(),
+            classes,
+        };
+        origins.par_iter().with_min_len(GRAIN).enumerate().for_each(|(id, origin)| {
+            let (record, old) = (gathered.record(id as u32), pools[origin.pool as usize].record(origin.id));
+            record.iter().zip(old).for_each(|(word, old)| word.store(old.load(Relaxed), Relaxed));
+            record[POINT_WORD].store(origin.point, Relaxed);
+        });
+        gathered
+    }
+
+    /// Words that are equal for equal vertices of any two pools that [`Self::gather`] takes.
+    pub fn identity(&self, id: u32) -> Vec<u32> {
+        let mut words: Vec<_> =
+            self.record(id).iter().map(|word| word.load(Relaxed)).chain(self.tangent_bits(id)).collect();
+        words[POINT_WORD] = 0;
+        words
+    }
+
+    fn tangent_bits(&self, id: u32) -> impl Iterator<Item = u32> {
+        self.tangents.get(id as usize).into_iter().flatten().map(|value| (value + 0.0).to_bits())
+    }
+
+    /// The bytes that one of its rigid vertices took in the source.
+    pub fn attribute_bytes(&self) -> u64 {
+        4 * (POINT_WORD + self.stride - FIXED_WORDS + self.tangent_bits(0).count()) as u64
+    }
+
     fn fill(&self, source: &SourceMesh, snap: Snap, points: &[u32]) -> Result<(), Error> {
         let surface_of = |part: &Part| {
             Surface::new(self.classes[part.material as usize], part.material, part.flat || source.normals.is_empty())
@@ -169,7 +215,7 @@ impl<'a> Vertices<'a> {
             let mut arrays = self.deformation.targets.iter().flat_map(|target| [&target.normals, &target.tangents]);
             arrays.all(|offsets| offsets.get(a) == offsets.get(b))
         };
-        let tangent = |id: usize| self.tangents.get(id).into_iter().flatten().map(|value| (value + 0.0).to_bits());
+        let tangent = |id: usize| self.tangent_bits(id as u32);
         let first = first_equal(
             self.len(),
             |id| words(id).chain(tangent(id)).fold(0, mix),

@@ -109,18 +109,24 @@ fn flat_parts_store_no_normals_and_stay_welded() {
     assert_eq!(build(&tetrahedron()).root()[0].positions.len(), 4);
 }
 
+/// How far the cut for an error lies from a torus without bumps.
+pub fn distance_from_ring(built: &Built, error: f32) -> f32 {
+    let mut worst = 0f32;
+    for [a, b, c] in built.cut_at(error).into_iter().flat_map(triangles).map(|t| t.map(|at| built.place(at))) {
+        for place in [a, (a + b) / 2.0, (b + c) / 2.0, (a + b + c) / 3.0] {
+            worst = worst.max((Vec2::new(place.truncate().length() - 1.0, place.z).length() - 0.4).abs());
+        }
+    }
+    worst
+}
+
 #[test]
 fn a_cut_lies_within_its_error_of_the_surface() {
     let mut source = torus(100, 0.0);
     source.uvs[0].clear();
     let built = build(&source);
     for error in [0.001, 0.004, 0.016, 0.064] {
-        let mut worst = 0f32;
-        for [a, b, c] in built.cut_at(error).into_iter().flat_map(triangles).map(|t| t.map(|at| built.place(at))) {
-            for place in [a, (a + b) / 2.0, (b + c) / 2.0, (a + b + c) / 3.0] {
-                worst = worst.max((Vec2::new(place.truncate().length() - 1.0, place.z).length() - 0.4).abs());
-            }
-        }
+        let worst = distance_from_ring(&built, error);
         assert!((0.25..1.5).contains(&(worst / error)), "{worst} at an error of {error}");
     }
 }

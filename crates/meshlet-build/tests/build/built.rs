@@ -27,8 +27,7 @@ pub fn build_with(source: &SourceMesh, options: &Options) -> Built {
     let progress = |count| _ = reported.fetch_add(count, Ordering::Relaxed);
     let built = Built(build_mesh(source.clone(), &classes(), options, <[_]>::to_vec, progress).unwrap());
     assert_eq!(reported.into_inner(), source.indices.len() as u64 / 3);
-    built.check_hierarchy();
-    built.clusters().for_each(|(group, cluster)| built.check_cluster(group, cluster, options));
+    built.check(options);
     built
 }
 
@@ -81,6 +80,11 @@ impl Built {
     pub fn area(&self, cut: &[&Cluster]) -> f32 {
         let triangles = cut.iter().flat_map(|cluster| triangles(cluster));
         triangles.map(|corners| area_vector(corners.map(|corner| self.place(corner))).length()).sum()
+    }
+
+    pub fn check(&self, options: &Options) {
+        self.check_hierarchy();
+        self.clusters().for_each(|(group, cluster)| self.check_cluster(group, cluster, options));
     }
 
     fn check_hierarchy(&self) {

@@ -33,7 +33,7 @@ fn broken_sources_are_refused() {
 #[test]
 fn limits_out_of_range_are_refused() {
     let refusal = |max_vertices, max_triangles| {
-        let options = Options { max_vertices, max_triangles, lod: true };
+        let options = Options { max_vertices, max_triangles, ..Options::default() };
         build_mesh(tetrahedron(), &classes(), &options, |_| (), |_| ()).unwrap_err()
     };
     assert_eq!([refusal(2, 64), refusal(129, 64)], [2, 129].map(Error::VertexLimit));
@@ -77,8 +77,11 @@ fn random_soups_build_with_any_limits() {
             source.uvs[1] = (0..vertices).map(|_| (random_vector(&mut rng) * scale).truncate().into()).collect();
             source.colors = (0..vertices).map(|_| (random_vector(&mut rng) * scale).extend(1.0).into()).collect();
         }
-        let options =
-            Options { max_vertices: rng.random_range(3..=128), max_triangles: rng.random_range(1..=128), lod: true };
+        let options = Options {
+            max_vertices: rng.random_range(3..=128),
+            max_triangles: rng.random_range(1..=128),
+            ..Options::default()
+        };
         let built = build_with(&source, &options);
         assert!(triangle_count(&built.root()) <= triangle_count(&built.cut_at(0.0)), "seed {seed}");
     }

@@ -1,8 +1,12 @@
-//! Seeded tests of `build_mesh`, through its public interface.
+//! Seeded tests of the builder, through its public interface.
 
 mod accuracy;
 mod built;
 mod cuts;
 mod exports;
+mod files;
 mod input;
+mod large;
+mod plain;
 mod shapes;
+mod tiles;

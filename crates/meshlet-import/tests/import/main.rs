@@ -11,4 +11,5 @@ mod motion;
 mod pictures;
 mod random;
 mod scenes;
+mod steps;
 mod textures;

@@ -1,0 +1,207 @@
+//! The second pass over a large mesh: sorts its triangles into the leaves of a k-d tree, and finds the seams.
+//!
+//! A point belongs to the leaf that it lies in. Of two chunks that use a point, one at least is not that leaf, so
+//! noting each use of a point by another chunk finds every shared point without holding the others.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use glam::IVec3;
+use meshlet_format::Spool;
+use meshlet_format::geometry::Grid;
+use meshlet_format::source::{Detail, Part, Pieces, SourceMesh};
+
+use super::fragment::{Fragment, Layout, MAX_VERTICES};
+use super::survey::Overview;
+use super::{Job, LargeError};
+use crate::clusterize::anchor;
+use crate::first_level::sort_by_region;
+use crate::grid::{self, Snap};
+use crate::kd::{Item, Tree};
+use crate::memory;
+use crate::patch::each;
+
+/// How often the mesh is sorted, into more chunks each time, before one that is too large is an error.
+const ATTEMPTS: usize = 3;
+/// One in this many chunks is searched for surfaces that the grid joins.
+const GAP_SAMPLING: usize = 16;
+/// An entry of [`Seams`], while the table grows.
+const SEAM_BYTES: u64 = 64;
+/// Seams may take this fraction of a step's memory.
+const SEAM_SHARE: u64 = 8;
+
+/// The points that chunks may share, each with the first and last chunk that may use it.
+#[derive(Default)]
+pub(super) struct Seams(HashMap<IVec3, [u32; 2]>);
+
+impl Seams {
+    fn add(&mut self, position: IVec3, chunk: u32) {
+        let [first, last] = self.0.entry(position).or_insert([chunk; 2]);
+        (*first, *last) = (chunk.min(*first), chunk.max(*last));
+    }
+
+    /// Whether a chunk outside the range may use this point too.
+    pub fn leaves(&self, position: IVec3, chunks: &Range<usize>) -> bool {
+        self.0.get(&position).is_some_and(|ends| ends.iter().any(|&end| !chunks.contains(&(end as usize))))
+    }
+}
+
+/// A mesh on disk, in chunks that each fit in memory.
+pub(super) struct Chunks {
+    pub grid: Grid,
+    pub seams: Seams,
+    layout: Layout,
+    /// A power of two of chunks, in the order of the tree's leaves.
+    fragments: Vec<Vec<Fragment>>,
+}
+
+impl Chunks {
+    pub fn new<P: Pieces>(job: &Job<P>, overview: &Overview) -> Result<Self, LargeError<P::Error>> {
+        let mut grid = overview.survey.first_grid(&overview.sample, job.options)?;
+        // The spare fifth covers uneven chunks, and vertices that fragments repeat.
+        let chunks_for = |bytes: u64| (bytes + bytes / 5).div_ceil(job.step_memory()).next_power_of_two() as usize;
+        let (mut count, mut attempt, mut is_grid_final) = (chunks_for(overview.bytes), 1, false);
+        loop {
+            let chunks = Self::sort(job, overview, grid, count)?;
+            let sizes = chunks.fragments.iter().map(|fragments| chunks.layout.size(fragments));
+            let largest = sizes.map(|size| memory::building_bytes(&size)).fold(0, u64::max);
+            if largest > job.step_memory() && attempt < ATTEMPTS {
+                (count, attempt) = (count * chunks_for(largest), attempt + 1);
+                continue;
+            }
+            job.require(largest)?;
+            match if is_grid_final { None } else { chunks.finer_grid(job, overview)? } {
+                Some(finer) => (grid, is_grid_final) = (finer, true),
+                None => return Ok(chunks),
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.fragments.len()
+    }
+
+    pub fn load(&self, chunk: usize) -> std::io::Result<SourceMesh> {
+        self.layout.load(&self.fragments[chunk])
+    }
+
+    fn finer_grid<P: Pieces>(&self, job: &Job<P>, overview: &Overview) -> std::io::Result<Option<Grid>> {
+        for chunk in (0..self.count()).step_by(GAP_SAMPLING).filter(|_| job.options.grid_exponent.is_none()) {
+            let source = self.load(chunk)?;
+            let finer = overview.survey.finer_grid(self.grid, &source, &grid::find_points(&source, self.grid));
+            if finer.is_some_and(|finer| finer != self.grid) {
+                return Ok(finer);
+            }
+        }
+        Ok(None)
+    }
+
+    fn sort<P: Pieces>(
+        job: &Job<P>,
+        overview: &Overview,
+        grid: Grid,
+        count: usize,
+    ) -> Result<Self, LargeError<P::Error>> {
+        let snap = Snap::new(grid);
+        let item = |corners: &[[f32; 3]; 3]| Item { place: anchor(corners.map(|corner| snap.apply(corner))), index: 0 };
+        let mut sample: Vec<_> = overview.sample.positions.as_chunks().0.iter().map(item).collect();
+        // A chunk's vertices are numbered in 32 bits.
+        let count = count.max((overview.triangles >> 28).next_power_of_two() as usize).min(1 << sample.len().ilog2());
+        let sorter =
+            Sorter { tree: Tree::new(&mut sample, count), count, snap, spool: Spool::new(job.workspace.folder, 0) };
+        let seams = Mutex::new(Seams::default());
+        let pieces = job.map_pieces(Detail::Full, |_, piece| {
+            let sorted = sorter.sort(piece)?;
+            let mut seams = seams.lock().unwrap_or_else(PoisonError::into_inner);
+            sorted.uses.into_iter().for_each(|(position, chunk)| seams.add(position, chunk));
+            job.require(seams.0.len() as u64 * SEAM_BYTES * SEAM_SHARE)?;
+            Ok(sorted.fragments)
+        })?;
+        let mut fragments: Vec<_> = (0..count).map(|_| Vec::new()).collect();
+        pieces.into_iter().flatten().for_each(|(chunk, fragment)| fragments[chunk].push(fragment));
+        let seams = seams.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Self { grid, seams, layout: Layout::of_all(fragments.iter().flatten()), fragments })
+    }
+}
+
+struct Sorter {
+    tree: Tree,
+    count: usize,
+    snap: Snap,
+    spool: Spool,
+}
+
+/// What one piece adds to the chunks.
+#[derive(Default)]
+struct Sorted {
+    fragments: Vec<(usize, Fragment)>,
+    /// For [`Seams::add`].
+    uses: Vec<(IVec3, u32)>,
+}
+
+impl Sorter {
+    fn sort(&self, mut piece: SourceMesh) -> std::io::Result<Sorted> {
+        let mut indices = std::mem::take(&mut piece.indices);
+        let place = |vertex: u32| self.snap.apply(piece.positions[vertex as usize]);
+        let leaf = |vertex| self.tree.leaf(place(vertex).to_array()) as u32;
+        let owners: Vec<u32> = (0..piece.positions.len() as u32).map(leaf).collect();
+        let chunk_of = |triangle: &[u32; 3]| match each(*triangle, |vertex| owners[vertex as usize]) {
+            [a, b, c] if a == b && b == c => a as usize,
+            _ => self.tree.leaf(anchor(each(*triangle, place))),
+        };
+        let (mut sorted, mut cutter) = (Sorted::default(), Cutter::new(owners.len()));
+        let mut rest = indices.as_chunks_mut::<3>().0;
+        for &part @ Part { triangle_count, .. } in &piece.parts {
+            let triangles;
+            (triangles, rest) = rest.split_at_mut(triangle_count);
+            let starts = sort_by_region(triangles, self.count, chunk_of);
+            for chunk in 0..self.count {
+                let mut run = &triangles[starts[chunk] as usize..starts[chunk + 1] as usize];
+                while !run.is_empty() {
+                    run = cutter.cut(run);
+                    for &vertex in cutter.vertices.iter().filter(|&&vertex| owners[vertex as usize] != chunk as u32) {
+                        sorted.uses.extend([(place(vertex), chunk as u32), (place(vertex), owners[vertex as usize])]);
+                    }
+                    let fragment = Fragment::new(&piece, part, &cutter.vertices, &cutter.corners, &self.spool)?;
+                    sorted.fragments.push((chunk, fragment));
+                }
+            }
+        }
+        Ok(sorted)
+    }
+}
+
+/// Numbers the vertices of one fragment after another.
+struct Cutter {
+    /// Each of the piece's vertices' place in `vertices`, if it is there.
+    numbers: Vec<u16>,
+    vertices: Vec<u32>,
+    corners: Vec<u16>,
+}
+
+impl Cutter {
+    fn new(vertices: usize) -> Self {
+        Self { numbers: vec![0; vertices], vertices: Vec::new(), corners: Vec::new() }
+    }
+
+    /// Takes as many triangles as a fragment holds, and returns the others.
+    fn cut<'a>(&mut self, mut triangles: &'a [[u32; 3]]) -> &'a [[u32; 3]] {
+        self.vertices.clear();
+        self.corners.clear();
+        while self.vertices.len() + 3 <= MAX_VERTICES
+            && let Some(&triangle) = triangles.split_off_first()
+        {
+            let corners = each(triangle, |vertex| {
+                let number = &mut self.numbers[vertex as usize];
+                if self.vertices.get(usize::from(*number)) != Some(&vertex) {
+                    *number = self.vertices.len() as u16;
+                    self.vertices.push(vertex);
+                }
+                *number
+            });
+            self.corners.extend(corners);
+        }
+        triangles
+    }
+}

@@ -1,0 +1,130 @@
+//! Builds each chunk's finer levels with its seams locked, then joins neighbours and goes on, up the tree to one root.
+
+use std::io;
+use std::ops::Range;
+
+use glam::Vec3;
+use meshlet_format::cluster::Cluster;
+use meshlet_format::geometry::Mesh;
+use meshlet_format::source::{MeshSize, Pieces};
+use meshlet_format::{EncodedGroup, EncodedMesh, encode_group};
+use rayon::prelude::*;
+
+use super::chunks::Chunks;
+use super::remains::Remains;
+use super::survey::Overview;
+use super::{Job, LargeError};
+use crate::grid::{Snap, find_points};
+use crate::hierarchy::{Builder, Finished, Front, measure};
+use crate::kd::Item;
+use crate::partition::sort_spatially;
+use crate::patch::triangle_count;
+use crate::validate::GRAIN;
+use crate::vertices::Vertices;
+use crate::{bounds, first_level, memory};
+
+/// The chunks, or sets of chunks, that are joined at once.
+const FAN: usize = 4;
+/// Each stage leaves at most this fraction of an average chunk's triangles: a chunk is halved four times.
+const LEFT: u64 = 11;
+/// A stage stops at this many triangles for each locked point. Any more would be paid for in error along the seam.
+const TRIANGLES_PER_SEAM_POINT: usize = 16;
+
+pub(super) fn build<P: Pieces>(
+    job: &Job<P>,
+    overview: &Overview,
+    chunks: &Chunks,
+    progress: impl Fn(u64) + Sync,
+) -> Result<EncodedMesh, LargeError<P::Error>> {
+    let snap = Snap::new(chunks.grid);
+    let sample: Vec<_> = overview.sample.positions.iter().map(|&position| snap.apply(position)).collect();
+    let center = bounds::round_points(&sample).center;
+    drop(sample);
+    let target = (overview.triangles / chunks.count() as u64 / LEFT) as usize;
+    let mut stages = Stages { job, chunks, progress: &progress, center, target, finished: Vec::new(), stalled: false };
+    stages.build(0..chunks.count())?;
+
+    let Stages { finished, stalled, .. } = stages;
+    let mesh = Mesh { grid: chunks.grid, source_triangles: overview.triangles, stalled, ..measure(&finished, center) };
+    Ok(in_order(mesh, finished)?)
+}
+
+struct Stages<'a, P> {
+    job: &'a Job<'a, P>,
+    chunks: &'a Chunks,
+    progress: &'a (dyn Fn(u64) + Sync),
+    center: Vec3,
+    /// The most triangles that a stage should leave.
+    target: usize,
+    finished: Vec<Finished<io::Result<EncodedGroup>>>,
+    stalled: bool,
+}
+
+impl<'a, P: Pieces> Stages<'a, P> {
+    /// Builds as much of these chunks as can be built without the others.
+    fn build(&mut self, chunks: Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
+        let Remains { vertices, mut front, seam } =
+            if chunks.len() == 1 { self.start(&chunks)? } else { self.join_children(&chunks)? };
+        let (options, spool) = (self.job.options, self.job.workspace.spool);
+        let pack = |clusters: &[Cluster]| encode_group(clusters).spool(spool);
+        let builder = Builder { vertices: &vertices, options, pack, progress: self.progress, center: self.center };
+        let checked = self.finished.len();
+        if chunks.len() == self.chunks.count() || !options.lod {
+            self.stalled |= builder.complete(std::mem::take(&mut front), &mut self.finished);
+        } else {
+            let target = self.target.max(seam.len() * TRIANGLES_PER_SEAM_POINT);
+            front = builder.reduce(front, seam.clone(), target, &mut self.finished);
+        }
+        if let Some(failed) = self.finished[checked..].iter().position(|done| done.packed.is_err()) {
+            self.finished.swap_remove(checked + failed).packed?;
+        }
+        Ok(Remains::join(vec![Remains { vertices, front, seam }], |_| true))
+    }
+
+    /// Clusters one chunk.
+    fn start(&self, chunk: &Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
+        let Chunks { grid, seams, .. } = self.chunks;
+        let source = self.chunks.load(chunk.start)?;
+        let (triangles, points) = (source.indices.len() / 3, find_points(&source, *grid));
+        let (vertices, indices) = Vertices::new(source, *grid, points, self.job.classes)?;
+        let is_on_seam = |&id: &u32| vertices.get(id).point == id && seams.leaves(vertices.get(id).position, chunk);
+        let seam = (0..vertices.len() as u32).into_par_iter().with_min_len(GRAIN).filter(is_on_seam).collect();
+        let meshlets = first_level::clusterize(&vertices, indices, self.job.options);
+        (self.progress)((triangles - triangle_count(&meshlets)) as u64);
+        Ok(Remains { vertices, front: Front { meshlets, level: 0 }, seam })
+    }
+
+    fn join_children(&mut self, chunks: &Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
+        let (mut parts, mut bytes, step) = (Vec::new(), 0, chunks.len().div_ceil(FAN));
+        for start in chunks.clone().step_by(step) {
+            let part = self.build(start..start + step)?;
+            bytes += memory::building_bytes(&MeshSize {
+                triangles: triangle_count(&part.front.meshlets) as u64,
+                vertices: part.vertices.len() as u64,
+                vertex_bytes: part.vertices.attribute_bytes(),
+                scratch_bytes: 0,
+            });
+            self.job.require(bytes)?;
+            parts.push(part);
+        }
+        Ok(Remains::join(parts, |position| self.chunks.seams.leaves(position, chunks)))
+    }
+}
+
+/// Puts groups that were made chunk by chunk in the order of their levels, with neighbours close together.
+fn in_order(mesh: Mesh, finished: Vec<Finished<io::Result<EncodedGroup>>>) -> io::Result<EncodedMesh> {
+    let level = |item: &Item| finished[item.index as usize].group.level;
+    let item = |(done, index): (&Finished<_>, u32)| Item { place: done.group.bounds.center.as_ivec3().into(), index };
+    let mut order: Vec<Item> = finished.iter().zip(0..).map(item).collect();
+    order.sort_by_key(level);
+    order.chunk_by_mut(|a, b| level(a) == level(b)).for_each(sort_spatially);
+    let mut numbers = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(item, number)| numbers[item.index as usize] = number);
+
+    let groups = order.iter().map(|item| finished[item.index as usize].group).collect();
+    let mut packed: Vec<_> = finished.into_iter().map(|done| Some(done.packed)).collect();
+    let mut encoded =
+        order.iter().filter_map(|item| packed[item.index as usize].take()).collect::<io::Result<Vec<_>>>()?;
+    encoded.iter_mut().for_each(|group| group.renumber(|old| numbers[old as usize]));
+    Ok(EncodedMesh { mesh, groups, encoded })
+}
