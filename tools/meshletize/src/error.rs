@@ -23,6 +23,24 @@ pub enum Error {
     /// The scene breaks a rule of the format, or the stream failed.
     #[error(transparent)]
     Format(#[from] meshlet_format::Error),
+    /// The bound on memory is too small.
+    #[error("{} MiB of memory is too little: {what} needs --memory {}M or more", bound >> 20, needed.div_ceil(1 << 20))]
+    Memory {
+        /// The bound, in bytes.
+        bound: u64,
+        /// The least bound that would have passed the step which failed.
+        needed: u64,
+        /// The part of the model that does not fit.
+        what: String,
+    },
+    /// A temporary file could not be written or read.
+    #[error("cannot keep temporary files in {}: {cause}", folder.display())]
+    Temporary {
+        /// Where it was.
+        folder: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// The output file could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     Output {

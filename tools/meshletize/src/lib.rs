@@ -9,17 +9,25 @@
 //! # }
 //! ```
 //!
-//! The work runs on the current rayon thread pool. Its size does not change the bytes written.
+//! The work runs on the current rayon thread pool, or on a smaller one if memory is short. Its size does not change the bytes written.
 
+mod bounded;
+mod budget;
 mod convert;
+mod depfile;
+mod draft;
 mod error;
 mod output;
 mod scene;
+mod stamp;
 
 pub use meshlet_build::Options as BuildOptions;
 pub use meshlet_format::Summary;
 pub use meshlet_import::{Options as ImportOptions, Up};
 
-pub use self::convert::{Batch, Event, Options, convert};
+pub use self::budget::default_memory;
+pub use self::convert::{Batch, Converted, Event, Options, Rebuild, convert};
+pub use self::depfile::Depfile;
+pub use self::draft::abandon_and_exit;
 pub use self::error::Error;
 pub use self::scene::write_scene;

@@ -1,11 +1,12 @@
-//! Replaces an output file whole or not at all.
+//! Decides whether a file may be replaced by an output.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use meshlet_format::Reader;
-use tempfile::NamedTempFile;
+
+use crate::draft::Draft;
 
 /// A place where a `.mlet` file may be written.
 pub(crate) struct Output {
@@ -29,31 +30,14 @@ impl Output {
             _ => {}
         }
         // A folder that cannot be written should fail before the build, not after it.
-        temporary_in(output.path.ancestors().skip(1).find(|folder| folder.exists()).ok_or(ErrorKind::NotFound)?)?;
+        Draft::new(output.nearest_folder())?;
         Ok(output)
     }
 
-    /// Creates the output's folder, and a file in it that is deleted when dropped.
-    pub fn temporary(&self) -> io::Result<NamedTempFile> {
-        let folder = self.path.parent().ok_or(ErrorKind::InvalidFilename)?;
-        fs::create_dir_all(folder)?;
-        temporary_in(folder)
+    /// Its folder, or the nearest above that exists.
+    pub fn nearest_folder(&self) -> &Path {
+        self.path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&self.path)
     }
-
-    /// Moves a finished temporary file into place.
-    pub fn replace_with(&self, file: NamedTempFile) -> io::Result<()> {
-        // Without this, a power cut could leave neither the old contents nor the new.
-        if self.path.exists() {
-            file.as_file().sync_data()?;
-        }
-        file.persist(&self.path)?;
-        Ok(())
-    }
-}
-
-fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
-    // Opening it here gives it the usual permissions. The crate's own files are private to their owner.
-    tempfile::Builder::new().prefix(".meshletize-").suffix(".tmp").make_in(folder, |path| File::create_new(path))
 }
 
 /// Follows the links in as much of a path as exists.

@@ -1,43 +1,30 @@
-//! Builds every mesh of a scene and writes the result.
+//! Builds and writes a scene that is already in memory.
 
 use std::io::{Seek, Write};
+use std::path::Path;
 
-use meshlet_build::{BuiltMesh, Options, build_mesh};
-use meshlet_format::material::Material;
-use meshlet_format::source::{SourceMesh, SourceScene};
-use meshlet_format::{EncodedMesh, Summary, encode_group, write_file};
-use rayon::prelude::*;
+use meshlet_format::source::SourceScene;
+use meshlet_format::{Spool, Summary, write_encoded};
 
-use crate::Error;
+use crate::bounded::{Encoded, Encoder};
+use crate::{BuildOptions, Error, Event};
 
 /// Builds a scene's meshes in parallel, and writes the whole `.mlet` file from the start of `out`.
 ///
-/// `progress` is called from many threads, as by [`build_mesh`].
+/// `progress` is called from many threads, as by [`meshlet_build::build_mesh`]. No temporary file is made.
 pub fn write_scene(
     source: SourceScene,
-    options: &Options,
+    options: &BuildOptions,
     out: impl Write + Seek,
     progress: impl Fn(u64) + Sync,
 ) -> Result<Summary, Error> {
-    let meshes = build_meshes(source.meshes, &source.scene.materials, options, progress)?;
-    Ok(write_file(out, source.scene, meshes, &source.images)?)
-}
-
-pub(crate) fn build_meshes(
-    meshes: Vec<SourceMesh>,
-    materials: &[Material],
-    options: &Options,
-    progress: impl Fn(u64) + Sync,
-) -> Result<Vec<EncodedMesh>, Error> {
-    let classes: Vec<_> = materials.iter().map(Material::raster_class).collect();
-    let build = |(index, mesh): (usize, SourceMesh)| {
-        let name = mesh.name.clone();
-        match build_mesh(mesh, &classes, options, encode_group, &progress) {
-            Ok(BuiltMesh { mesh, groups, packed }) => Ok(EncodedMesh { mesh, groups, encoded: packed }),
-            Err(cause) => Err(Error::Build { index, name, cause }),
+    let report = |event: Event| {
+        if let Event::Built { triangles } = event {
+            progress(triangles);
         }
     };
-    // Collecting every result first reports the same bad mesh at any thread count.
-    let results: Vec<_> = meshes.into_par_iter().enumerate().map(build).collect();
-    results.into_iter().collect()
+    let folder = Path::new("");
+    let encoder = Encoder { options, folder, spool: Spool::new(folder, u64::MAX), report: &report };
+    let Encoded { scene, meshes, images } = encoder.scene(source)?;
+    Ok(write_encoded(out, scene, meshes, &images)?)
 }

@@ -2,75 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::Command;
-use std::sync::Arc;
 
 use glam::Vec3;
 use meshlet_format::geometry::Mesh;
 use meshlet_format::scene::Scene;
-use meshlet_format::{Contents, EncodedMesh, Reader, write_file};
+use meshlet_format::{EncodedMesh, write_file};
 use serde_json::{Value, json};
 
+use crate::folder::Folder;
 use crate::model::Model;
-
-/// A folder with the model `ring.gltf` in it.
-struct Folder(tempfile::TempDir);
-
-struct Printed {
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        Model::small().write(&folder.path("ring.gltf"));
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn contents(&self, name: &str) -> Arc<Contents> {
-        Reader::open(File::open(self.path(name)).unwrap()).unwrap().contents().clone()
-    }
-
-    fn names(&self) -> Vec<String> {
-        let name = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().file_name().into_string().unwrap();
-        let mut names: Vec<_> = fs::read_dir(&self.0).unwrap().map(name).collect();
-        names.sort();
-        names
-    }
-
-    /// Runs the program here and checks its exit code. Nothing that it prints to a pipe may control a terminal.
-    #[track_caller]
-    fn run(&self, arguments: &str, code: i32) -> Printed {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_meshletize"));
-        let output = command.args(arguments.split_whitespace()).current_dir(&self.0).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(code), "meshletize {arguments}\n{out}{err}");
-        assert!(out.chars().chain(err.chars()).all(|c| !c.is_control() || c == '\n'), "{out:?} {err:?}");
-        Printed { out, err }
-    }
-
-    /// Expects exit code 1, no result, and a message with each of these pieces.
-    #[track_caller]
-    fn fail(&self, arguments: &str, pieces: &[&str]) {
-        let Printed { out, err } = self.run(arguments, 1);
-        assert_eq!(out, "");
-        assert!(pieces.iter().all(|piece| err.contains(piece)), "{err:?} lacks one of {pieces:?}");
-    }
-
-    #[track_caller]
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.run(arguments, 0).out).unwrap()
-    }
-}
 
 #[test]
 fn converts_then_describes_and_verifies() {
@@ -85,7 +25,9 @@ fn converts_then_describes_and_verifies() {
     assert!(folder.run("info ring.mlet", 0).out.contains("source triangles       2,048\n"));
 
     let mut written = folder.json("ring.gltf --json");
-    assert_eq!(written.as_object_mut().unwrap().remove("input"), Some(json!("ring.gltf")));
+    let run =
+        ["input", "skipped", "peak_memory_bytes"].map(|key| written.as_object_mut().unwrap().remove(key).unwrap());
+    assert_eq!(run[..2], [json!("ring.gltf"), json!(false)]);
     assert_eq!(written, folder.json("info ring.mlet --json"));
     let number = |key: &str| written[key].as_u64().unwrap();
     assert_eq!(number("source_triangles"), 2048);
@@ -148,8 +90,17 @@ fn import_options_apply() {
 #[test]
 fn a_wrong_call_exits_with_2() {
     let folder = Folder::new();
-    let flags =
-        ["--threads 0", "--max-vertices 2", "--max-vertices 129", "--max-triangles 0", "--up x", "--fast", "-o"];
+    let flags = [
+        "--threads 0",
+        "--max-vertices 2",
+        "--max-vertices 129",
+        "--max-triangles 0",
+        "--up x",
+        "--memory lots",
+        "--grid 0",
+        "--fast",
+        "-o",
+    ];
     for call in flags.map(|flag| format!("ring.gltf {flag}")).iter().map(String::as_str).chain(["", "info", "--json"]) {
         let printed = folder.run(call, 2);
         assert!(printed.out.is_empty() && !printed.err.is_empty(), "{call}");

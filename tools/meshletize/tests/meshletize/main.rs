@@ -2,4 +2,8 @@
 
 mod accuracy;
 mod cli;
+mod folder;
+mod memory;
 mod model;
+mod pipeline;
+mod replacing;

@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use meshlet_format::cluster::{MAX_TRIANGLES, MAX_VERTICES};
-use meshletize::{BuildOptions, ImportOptions, Options, Up};
+use meshletize::{BuildOptions, ImportOptions, Options, Rebuild, Up};
+
+use crate::size::{parse_bytes, parse_step};
 
 const EXAMPLES: &str = "\
 Examples:
   meshletize dragon.glb                   Writes dragon.mlet
   meshletize scan.gltf --up z -o s.mlet   Stands a Z-up scan upright
   meshletize models/ -o built/ --json     Converts every model in a folder
+  meshletize scan.gltf --memory 8G        Builds in at most 8 GiB of memory
   meshletize info dragon.mlet             Prints counts and sizes
   meshletize verify dragon.mlet           Checks every byte
 
@@ -57,7 +60,19 @@ pub struct ConvertArgs {
     /// Threads to use. The output does not depend on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
-    /// Print one JSON object a line for each file written
+    /// The most memory to use, such as 512M or 8G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory: Option<u64>,
+    /// Where to keep what does not fit in memory [default: the output's folder]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+    /// Write the files that each output depends on, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
+    /// In a batch, convert unchanged models too
+    #[arg(short, long)]
+    force: bool,
+    /// Print one JSON object a line for each output
     #[arg(long)]
     pub json: bool,
     /// Print only errors, and JSON if asked for
@@ -75,6 +90,12 @@ pub struct ConvertArgs {
     /// Store the source triangles alone, with no levels of detail
     #[arg(long, help_heading = "Building")]
     no_lod: bool,
+    /// Keep open borders as they are on every level, so that tiles on one --grid meet without cracks
+    #[arg(long, help_heading = "Building")]
+    lock_borders: bool,
+    /// Round positions to multiples of STEP, itself rounded down to a power of two [default: what suits each mesh]
+    #[arg(long, value_name = "STEP", help_heading = "Building", value_parser = parse_step)]
+    grid: Option<i32>,
 
     /// Which of the file's scenes to convert, from 0 [default: the one that the file names]
     #[arg(long, value_name = "N", help_heading = "Importing")]
@@ -104,6 +125,15 @@ fn limit(least: usize, most: usize) -> clap::builder::RangedU64ValueParser<usize
 }
 
 impl ConvertArgs {
+    /// A single file is always converted: whoever names it, such as a build system, has decided that.
+    pub fn rebuild(&self) -> Rebuild {
+        match &self.inputs[..] {
+            [input] if !input.is_dir() => Rebuild::Always,
+            _ if self.force => Rebuild::Forced,
+            _ => Rebuild::IfChanged,
+        }
+    }
+
     pub fn options(&self) -> Options {
         Options {
             import: ImportOptions {
@@ -120,7 +150,11 @@ impl ConvertArgs {
                 max_vertices: self.max_vertices,
                 max_triangles: self.max_triangles,
                 lod: !self.no_lod,
+                lock_borders: self.lock_borders,
+                grid_exponent: self.grid,
             },
+            memory: self.memory,
+            temporary_folder: self.temp_dir.clone(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod jobs;
 mod report;
+mod size;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -14,10 +15,13 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 use indicatif::ProgressBar;
 use meshlet_format::Reader;
-use meshletize::{Batch, Event, Summary};
+use meshletize::{Batch, Converted, Depfile, Event};
 
 use self::args::{Cli, Command, ConvertArgs};
 use self::jobs::Job;
+
+/// The code with which a shell reports Ctrl-C.
+const INTERRUPTED: i32 = 130;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -63,16 +67,24 @@ fn open(path: &Path) -> Result<Reader<File>> {
 
 /// Converts every input, going on past those that fail.
 fn convert_all(args: &ConvertArgs) -> Result<ExitCode> {
+    // This fails if the caller has chosen to ignore a signal, as `nohup` does, and that choice stands.
+    let _ = ctrlc::try_set_handler(|| meshletize::abandon_and_exit(INTERRUPTED));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
     let jobs = jobs::plan(&args.inputs, args.output.as_deref());
-    let (total, mut failed) = (jobs.len() as u64, 0);
-    let mut batch = Batch::default();
+    let (total, mut failed, mut skipped) = (jobs.len() as u64, 0, 0);
+    let (mut batch, mut depfile) = (Batch::default(), Depfile::default());
     for job in jobs {
         let start = Instant::now();
         match job.and_then(|job| Ok((pool.install(|| convert_one(&mut batch, &job, args))?, job))) {
-            Ok((summary, job)) if args.json => report::json(Some(&job.input), &job.output, &summary)?,
-            Ok(_) if args.quiet => {}
-            Ok((summary, job)) => report::written(&job.output, &summary, start.elapsed())?,
+            Ok((converted, job)) => {
+                if args.json {
+                    report::json(Some((&job.input, converted.skipped)), &job.output, &converted.summary)?;
+                } else if !args.quiet {
+                    report::converted(&job.output, &converted, start.elapsed())?;
+                }
+                skipped += u64::from(converted.skipped);
+                depfile.add(&job.output, converted.inputs);
+            }
             Err(error) => {
                 print_error(&error);
                 failed += 1;
@@ -80,19 +92,24 @@ fn convert_all(args: &ConvertArgs) -> Result<ExitCode> {
         }
     }
     if total > 1 && !args.quiet {
-        report::message(format_args!("converted {} of {}", total - failed, report::counted(total, "file")));
+        let (converted, files) = (total - failed - skipped, report::counted(total, "file"));
+        let unchanged = if skipped > 0 { format!(", and skipped {skipped} unchanged") } else { String::new() };
+        report::message(format_args!("converted {converted} of {files}{unchanged}"));
+    }
+    if let Some(path) = args.depfile.as_ref().filter(|_| failed == 0) {
+        depfile.write(path)?;
     }
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn convert_one(batch: &mut Batch, job: &Job, args: &ConvertArgs) -> Result<Summary> {
+fn convert_one(batch: &mut Batch, job: &Job, args: &ConvertArgs) -> Result<Converted> {
     let bar = if args.quiet { ProgressBar::hidden() } else { report::progress_bar(&job.input) };
     let warn = |warning: &str| {
         if !args.quiet {
             bar.suspend(|| report::message(format_args!("warning: {}: {warning}", job.input.display())));
         }
     };
-    let outcome = batch.convert(&job.input, &job.output, &args.options(), |event| match event {
+    let outcome = batch.update(&job.input, &job.output, &args.options(), args.rebuild(), |event| match event {
         Event::Warning(warning) => warn(warning),
         Event::Building { triangles } => {
             bar.set_length(triangles);
@@ -102,12 +119,13 @@ fn convert_one(batch: &mut Batch, job: &Job, args: &ConvertArgs) -> Result<Summa
         Event::Writing => bar.set_message("writing"),
     });
     bar.finish_and_clear();
-    let summary = outcome.with_context(|| job.input.display().to_string())?;
+    let converted = outcome.with_context(|| job.input.display().to_string())?;
+    let summary = &converted.summary;
     if let stalled @ 1.. = summary.stalled_meshes.len() {
         warn(&format!(
             "simplification stalled on {stalled} of {} meshes; `meshletize info` lists them",
             summary.meshes
         ));
     }
-    Ok(summary)
+    Ok(converted)
 }

@@ -7,7 +7,10 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount};
 use meshlet_format::{StalledMesh, Summary};
+use meshletize::Converted;
 use serde::Serialize;
+
+use crate::size::peak_memory;
 
 /// Escapes the characters with which a name from a file could control a terminal or reorder its text.
 fn printable(text: impl Display) -> String {
@@ -39,23 +42,39 @@ pub fn message(line: impl Display) {
 /// A file's summary for `--json`.
 #[derive(Serialize)]
 struct Record<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    input: Option<String>,
+    #[serde(flatten)]
+    run: Option<Run>,
     file: String,
     #[serde(flatten)]
     summary: &'a Summary,
 }
 
-pub fn json(input: Option<&Path>, file: &Path, summary: &Summary) -> io::Result<()> {
-    let record =
-        Record { input: input.map(|path| path.display().to_string()), file: file.display().to_string(), summary };
+/// What only a conversion knows.
+#[derive(Serialize)]
+struct Run {
+    input: String,
+    skipped: bool,
+    peak_memory_bytes: Option<u64>,
+}
+
+/// `run` is the input of a conversion, and whether it was skipped.
+pub fn json(run: Option<(&Path, bool)>, file: &Path, summary: &Summary) -> io::Result<()> {
+    let run = run.map(|(input, skipped)| Run {
+        input: input.display().to_string(),
+        skipped,
+        peak_memory_bytes: peak_memory(),
+    });
+    let record = Record { run, file: file.display().to_string(), summary };
     // JSON's own escapes cover only the ASCII controls.
     let escape = |c: char| if is_terminal_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     result(serde_json::to_string(&record)?.chars().map(escape).collect::<String>())
 }
 
-/// The line for a file that was just written.
-pub fn written(file: &Path, summary: &Summary, time: Duration) -> io::Result<()> {
+/// The line for a file that was just written or skipped.
+pub fn converted(file: &Path, Converted { summary, skipped, .. }: &Converted, time: Duration) -> io::Result<()> {
+    if *skipped {
+        return result(format_args!("{}: up to date", file.display()));
+    }
     result(format_args!(
         "{}: {} in {} on {}, {}, {:.2} s",
         file.display(),
