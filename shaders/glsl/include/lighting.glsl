@@ -33,12 +33,10 @@ Lobe make_lobe(vec3 normal, vec3 to_eye, float roughness) {
     return lobe;
 }
 
-vec3 bounce_gain(Lobe lobe, vec3 f0) {
-    return 1.0 + f0 * (1.0 / (lobe.albedo.x + lobe.albedo.y) - 1.0);
-}
-
-vec3 total_reflectance(Lobe lobe, vec3 f0, float f90) {
-    return (f0 * lobe.albedo.x + f90 * lobe.albedo.y) * bounce_gain(lobe, f0);
+// A reflectance head-on and at a grazing angle, raised to make up for the later bounces.
+mat2x3 fresnel(Lobe lobe, vec3 f0, float f90) {
+    vec3 gain = 1.0 + f0 * (1.0 / (lobe.albedo.x + lobe.albedo.y) - 1.0);
+    return mat2x3(f0 * gain, f90 * gain);
 }
 
 vec3 reflect_environment(Lobe lobe, vec3 to_eye) {
@@ -48,7 +46,7 @@ vec3 reflect_environment(Lobe lobe, vec3 to_eye) {
 }
 
 // GGX with height-correlated masking and Schlick's Fresnel term, times the cosine of the light's angle.
-vec3 reflect_light(Lobe lobe, vec3 f0, float f90, vec3 to_eye, vec3 to_light) {
+vec3 reflect_light(Lobe lobe, mat2x3 reflectance, vec3 to_eye, vec3 to_light) {
     // A point of light on a perfect mirror would be infinitely bright and never seen.
     const float LEAST_ROUGHNESS = 0.04;
     float n_dot_l = max(dot(lobe.normal, to_light), 0.0);
@@ -61,7 +59,7 @@ vec3 reflect_light(Lobe lobe, vec3 f0, float f90, vec3 to_eye, vec3 to_light) {
     float masking = dot(cosines.yx, sqrt(cosines * cosines * (1.0 - alpha2) + alpha2));
     float grazing = 1.0 - clamp(dot(to_eye, halfway), 0.0, 1.0);
     grazing *= grazing * grazing * grazing * grazing;
-    return mix(f0, vec3(f90), grazing) * bounce_gain(lobe, f0) * (alpha2 * n_dot_l / (2.0 * PI * spread * spread * masking));
+    return mix(reflectance[0], reflectance[1], grazing) * (alpha2 * n_dot_l / (2.0 * PI * spread * spread * masking));
 }
 
 // The illuminance that a light gives a point that faces it.
@@ -80,13 +78,13 @@ vec3 arriving_light(Light light, vec3 position, out vec3 to_light) {
 vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
     Lobe base = make_lobe(it.normal, it.to_eye, it.roughness);
     float metallic = clamp(it.metallic, 0.0, 1.0);
-    vec3 f0 = mix(it.reflectance * it.specular, it.base_color, metallic);
-    float f90 = mix(it.specular, 1.0, metallic);
+    mat2x3 dielectric = fresnel(base, it.reflectance * it.specular, it.specular);
+    mat2x3 reflectance = dielectric * (1.0 - metallic) + fresnel(base, it.base_color, 1.0) * metallic;
     // The light that enters the surface either comes back or passes through.
-    vec3 entering = it.base_color * (1.0 - metallic) * (1.0 - total_reflectance(base, vec3(max3(it.reflectance) * it.specular), it.specular).x);
+    vec3 entering = it.base_color * (1.0 - metallic) * (1.0 - max3(dielectric * base.albedo));
     vec3 diffuse = entering * (1.0 - it.transmission);
     vec3 radiance = diffuse * SAMPLE_ENVIRONMENT(ENVIRONMENT_DIFFUSE, it.normal, 0.0);
-    radiance += total_reflectance(base, f0, f90) * reflect_environment(base, it.to_eye);
+    radiance += (reflectance * base.albedo) * reflect_environment(base, it.to_eye);
     radiance = radiance * it.occlusion + it.emissive;
 
     bool coated = COATED != 0 && it.clearcoat > 0.0;
@@ -94,7 +92,7 @@ vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
     float under_coat = 1.0;
     if (coated) {
         coat = make_lobe(it.clearcoat_normal, it.to_eye, it.clearcoat_roughness);
-        float reflected = it.clearcoat * total_reflectance(coat, vec3(COAT_F0), 1.0).x;
+        float reflected = it.clearcoat * (fresnel(coat, vec3(COAT_F0), 1.0) * coat.albedo).x;
         under_coat -= reflected;
         radiance = radiance * under_coat + reflected * it.occlusion * reflect_environment(coat, it.to_eye);
     }
@@ -106,8 +104,8 @@ vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
         vec3 arriving = arriving_light(light, it.position, to_light);
         if (max3(arriving) == 0.0 || (!coated && dot(it.normal, to_light) <= 0.0)) continue;
         if (SHADOWED != 0) arriving *= shadow(light, it.position, it.face);
-        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, f0, f90, it.to_eye, to_light);
-        if (coated) response = response * under_coat + it.clearcoat * reflect_light(coat, vec3(COAT_F0), 1.0, it.to_eye, to_light);
+        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, reflectance, it.to_eye, to_light);
+        if (coated) response = response * under_coat + it.clearcoat * reflect_light(coat, fresnel(coat, vec3(COAT_F0), 1.0), it.to_eye, to_light);
         radiance += response * arriving;
     }
     transmittance = it.transmission * entering * under_coat;
