@@ -74,20 +74,19 @@ impl Swapchain {
         }
     }
 
-    /// Whether the window changed under the last [`Self::present`], so that it may not show that frame.
-    pub fn is_stale(&self) -> bool {
-        self.fits.is_none()
-    }
-
-    /// Records a frame and shows the sRGB-encoded image it returns, which is in the general layout.
-    /// Returns `false` without recording when the window has no area. If it has just changed, the frame may be left
-    /// unrecorded or unseen: see [`Self::is_stale`].
-    pub fn present<E: From<Error>>(
+    /// Shows an sRGB-encoded image that a submitted frame leaves in the general layout, stretched over the window.
+    /// `before` is called just before it is handed to the window system. Returns whether to present again because the
+    /// window has just changed and may not show it. A window without area is passed over.
+    ///
+    /// The copy is a submission of its own, since lavapipe garbles a blit that follows a mesh shader's draw in the
+    /// same one. It also lets the frame be drawn while the window has no image free.
+    pub fn present(
         &mut self,
         queue: &mut Queue,
         window_size: [u32; 2],
-        record: impl FnOnce(&mut Commands) -> std::result::Result<Arc<Image>, E>,
-    ) -> std::result::Result<bool, E> {
+        image: &Image,
+        before: impl FnOnce(),
+    ) -> Result<bool> {
         if window_size.contains(&0) || (self.fits != Some(window_size) && !self.rebuild(window_size)?) {
             return Ok(false);
         }
@@ -98,20 +97,15 @@ impl Swapchain {
         // SAFETY: the frame that last waited for this semaphore is complete.
         let index = match unsafe { self.table.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(true),
-            result => result.map_err(Error::from)?.0,
+            result => result?.0,
         };
         let (target, drawn) = &self.images[index as usize];
         let drawn = [drawn.raw];
-        let submitted = queue.submit_between(&[acquired], &drawn, |commands| {
-            let image = record(commands)?;
-            self.blit(commands, &image, *target);
-            Ok::<_, E>(())
-        });
-        if let Err(error) = submitted {
-            // A semaphore cannot be destroyed while its signal may be pending, so an empty frame waits for it.
-            queue.submit_between(&[acquired], &[], |_| Ok::<_, Error>(()))?;
-            return Err(error);
-        }
+        queue.submit_between(&[acquired], &drawn, |commands| {
+            self.blit(commands, image, *target);
+            Ok::<_, Error>(())
+        })?;
+        before();
         let (swapchains, indices) = ([self.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
@@ -119,9 +113,9 @@ impl Swapchain {
         match unsafe { self.table.queue_present(*self.device.queue()?, &info) } {
             Ok(false) => self.fits = fits,
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
-            Err(error) => return Err(Error::from(error).into()),
+            Err(error) => return Err(error.into()),
         }
-        Ok(true)
+        Ok(self.fits.is_none())
     }
 
     fn blit(&self, commands: &mut Commands, from: &Image, to: vk::Image) {

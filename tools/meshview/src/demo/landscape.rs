@@ -15,8 +15,8 @@ pub fn ground(place: Vec3) -> Vec3 {
     let distance = place.length();
     let hills = (24.0 + 17.0 * noise(place / 70.0 + 2.0, 3)) * ease(RIM[0], 420.0, distance);
     let crags: f32 =
-        (0..6).zip(octaves(place / 330.0 + 7.0)).map(|(index, it)| (0.8 - it.abs()) * 0.48f32.powi(index)).sum();
-    let mountains = (200.0 + 190.0 * crags) * ease(520.0, 1700.0, distance) * ease(RADIUS, 1900.0, distance);
+        (0..6).zip(octaves(place / 330.0 + 7.0)).map(|(index, it)| (0.8 - it.abs()) * 0.55f32.powi(index)).sum();
+    let mountains = (150.0 + 140.0 * crags) * ease(520.0, 1700.0, distance) * ease(RADIUS, 1900.0, distance);
     place.with_y(RIM[1] - 0.2 + hills + mountains)
 }
 
@@ -27,15 +27,15 @@ pub fn terrain() -> SourceMesh {
     const ROCK: Vec3 = vec3(0.17, 0.17, 0.18);
     const SNOW: Vec3 = vec3(0.95, 0.95, 0.97);
     const HAZE: Vec3 = vec3(0.3, 0.41, 0.6);
-    tube([640, 130], Rows::Open, |at| {
+    tube([720, 130], Rows::Open, |at| {
         let inner = RIM[0] - 0.5;
         let distance = inner + (RADIUS - inner) * (1.0 - at.y).powf(1.7);
         let position = ground(polar(at.x, distance, 0.0));
         let mottle = noise(position / 35.0, 3);
         let color =
-            MEADOW.lerp(STRAW, ease(-0.6, 0.9, mottle)).lerp(ROCK, ease(90.0, 190.0, position.y + 30.0 * mottle));
-        let color = color.lerp(HAZE, 0.75 * ease(150.0, 1700.0, distance));
-        (position, color.lerp(SNOW, ease(310.0, 340.0, position.y + 40.0 * mottle)))
+            MEADOW.lerp(STRAW, ease(-0.6, 0.9, mottle)).lerp(ROCK, ease(100.0, 190.0, position.y + 30.0 * mottle));
+        let color = color.lerp(HAZE, 0.7 * ease(250.0, 1900.0, distance));
+        (position, color.lerp(SNOW, ease(255.0, 280.0, position.y + 30.0 * mottle)))
     })
 }
 

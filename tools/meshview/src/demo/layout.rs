@@ -16,22 +16,26 @@ const SCULPTURES: [Piece; 6] = [Piece::Vase, Piece::Ammonite, Piece::Cone, Piece
 pub fn nodes() -> Vec<Node> {
     let unique =
         [Piece::Mosaic, Piece::Terraces, Piece::Dais, Piece::Terrain].map(|it| place(it, Vec3::ZERO, 0.0, 1.0));
-    let centrepiece = place(Piece::Knot, Vec3::Y * DAIS_HEIGHT, 0.0, 6.0);
+    let centrepiece = place(Piece::Knot, Vec3::Y * DAIS_HEIGHT, 0.0, 7.0);
     unique.into_iter().chain([centrepiece]).chain(circle()).chain(audience()).chain(arcade()).chain(woods()).collect()
 }
 
 /// Large sculptures round the centrepiece.
 fn circle() -> impl Iterator<Item = Node> {
-    const COUNT: usize = 12;
+    const COUNT: usize = 10;
+    const CIRCLE: [Piece; COUNT] = {
+        use Piece::*;
+        [Vase, Ammonite, Flame, Cone, Vase, Ammonite, Star, Vase, Cone, Flame]
+    };
     (0..COUNT).flat_map(|index| {
-        let turns = (index as f32 + 0.5) / COUNT as f32;
-        exhibit(SCULPTURES[index % SCULPTURES.len()], polar(turns, 9.0, 0.0), 0.0, 1.7)
+        let turns = (index as f32 + 0.75) / COUNT as f32;
+        exhibit(CIRCLE[index], polar(turns, 8.0, 0.0), 0.0, 1.9)
     })
 }
 
 /// Sculptures on every terrace, facing the centre, in bands of one kind that spiral outwards.
 fn audience() -> impl Iterator<Item = Node> {
-    const SPACING: f32 = 1.6;
+    const SPACING: f32 = 1.4;
     const BANDS: f32 = 36.0;
     (0..TERRACES - 1).flat_map(|row| {
         let [radius, height] = terrace(row);

@@ -16,9 +16,9 @@ use rayon::prelude::*;
 
 use self::pieces::Piece;
 
-const EYE: DVec3 = DVec3::new(0.0, 3.4, 16.0);
-const TARGET: DVec3 = DVec3::new(0.0, 3.6, 0.0);
-const LENS: Projection = Projection::Perspective { fov_y: 0.75, near: 0.05 };
+const EYE: DVec3 = DVec3::new(3.0, 5.6, 20.0);
+const TARGET: DVec3 = DVec3::new(0.0, 4.0, 0.0);
+const LENS: Projection = Projection::Perspective { fov_y: 0.76, near: 0.05 };
 
 /// It has no lights, so that it gets the default sun and sky.
 pub fn scene() -> SourceScene {

@@ -10,22 +10,22 @@ use super::surface::{Rows, polar, tube};
 
 /// A trefoil knot of rope, whose strands are twisted from threads.
 pub fn knot() -> SourceMesh {
-    const GOLD: Vec3 = vec3(1.0, 0.68, 0.22);
+    const GOLD: Vec3 = vec3(1.0, 0.66, 0.2);
     tube([72, 1260], Rows::Joined, |at| {
         let strand = ridges(4.0 * at.x + 30.0 * at.y);
         let thread = ridges(12.0 * at.x - 150.0 * at.y);
         let thickness = 0.05 + 0.026 * strand.powf(0.7) + 0.005 * thread * strand;
-        let shade = (0.25 + 0.75 * strand.sqrt()) * (0.7 + 0.3 * thread);
-        (around_knot([2.0, 3.0], [0.31, 0.15], at, thickness), GOLD * shade)
+        let shade = (0.3 + 0.9 * strand.sqrt()) * (0.8 + 0.2 * thread);
+        (around_knot([2.0, 3.0], [0.31, 0.15], at, thickness), GOLD * shade.min(1.0))
     })
 }
 
 /// A five-pointed knot of beads.
 pub fn star() -> SourceMesh {
-    const COPPER: Vec3 = vec3(0.95, 0.42, 0.24);
+    const SILVER: Vec3 = vec3(0.95, 0.95, 0.97);
     tube([28, 900], Rows::Joined, |at| {
         let bead = ridges(75.0 * at.y).sqrt();
-        (around_knot([2.0, 5.0], [0.33, 0.13], at, 0.028 + 0.03 * bead), COPPER * (0.3 + 0.7 * bead))
+        (around_knot([2.0, 5.0], [0.33, 0.13], at, 0.028 + 0.03 * bead), SILVER * (0.3 + 0.7 * bead))
     })
 }
 
@@ -39,7 +39,7 @@ fn around_knot([laps, coils]: [f32; 2], [ring, coil]: [f32; 2], at: Vec2, thickn
     };
     let (centre, normal) = curve(at.y);
     let tangent = (curve(at.y + 1e-3).0 - curve(at.y - 1e-3).0).normalize();
-    centre + Quat::from_axis_angle(tangent, TAU * at.x) * normal * thickness + Vec3::Y * 0.42
+    centre + Quat::from_axis_angle(tangent, TAU * at.x) * normal * thickness + Vec3::Y * 0.435
 }
 
 /// A ribbed and striped spiral shell.

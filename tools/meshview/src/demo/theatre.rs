@@ -41,7 +41,7 @@ pub fn mosaic() -> SourceMesh {
     facets((0..RINGS * SIDES).flat_map(|tile| {
         let (ring, side) = (tile / SIDES, tile % SIDES);
         let first = 2 * side + ring;
-        let dark = if side % 6 < 2 { TERRACOTTA } else { SLATE.lerp(SANDSTONE, 0.12) };
+        let dark = if side % 6 < 2 { TERRACOTTA.lerp(SANDSTONE, 0.2) } else { SLATE.lerp(SANDSTONE, 0.55) };
         let shade = |seed| 0.85 + 0.15 * scatter(2 * tile + seed);
         [
             ([corner(ring, first), corner(ring + 1, first + 1), corner(ring, first + 2)], dark * shade(0)),

@@ -25,9 +25,16 @@ impl Title {
         Self { scene: name.map_or("demo".into(), |name| printable(name.display())), shown: None }
     }
 
-    /// Shows a frame's time, unless another with the same settings has only just been shown.
-    pub fn update(&mut self, window: &Window, capabilities: &Capabilities, settings: &Settings, gpu_ms: f64) {
-        if self.shown.is_none_or(|(when, shown)| shown != *settings || when.elapsed() >= INTERVAL) {
+    /// Shows a frame's time, unless more frames follow and another with the same settings has only just been shown.
+    pub fn update(
+        &mut self,
+        window: &Window,
+        capabilities: &Capabilities,
+        settings: &Settings,
+        gpu_ms: f64,
+        is_final: bool,
+    ) {
+        if is_final || self.shown.is_none_or(|(when, shown)| shown != *settings || when.elapsed() >= INTERVAL) {
             let drawing = switches::describe(settings, capabilities);
             window.set_title(&format!("{} | {drawing} | GPU {gpu_ms:.2} ms | {}", self.scene, capabilities.name));
             self.shown = Some((Instant::now(), *settings));

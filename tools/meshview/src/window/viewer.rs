@@ -71,26 +71,25 @@ impl Viewer {
     /// Draws a frame, and asks for another unless it would be the same or unseen.
     pub fn draw(&mut self) -> Result<()> {
         let settings = Settings { size: self.window.inner_size().into(), ..self.settings };
-        let renderer = &mut self.offscreen.renderer;
-        let has_area = self.swapchain.present(&mut self.queue, settings.size, |commands| {
-            self.viewpoint.orbit(self.orbit);
-            // On Wayland this holds back the next frame until the compositor wants one, so presenting never blocks.
-            self.window.pre_present_notify();
-            renderer.record(commands, &self.viewpoint.camera, &settings)
-        })?;
-        if !has_area {
+        if settings.size.contains(&0) {
             return Ok(());
         }
         self.settings = settings;
+        self.viewpoint.orbit(self.orbit);
+        let renderer = &mut self.offscreen.renderer;
+        let picture = self.queue.submit(|commands| renderer.record(commands, &self.viewpoint.camera, &settings))?;
+        // On Wayland this holds back the next frame until the compositor wants one, so presenting never blocks.
+        let notify = || self.window.pre_present_notify();
+        let is_stale = self.swapchain.present(&mut self.queue, settings.size, &picture, notify)?;
 
         let is_still = self.orbit == 0.0;
         if is_still {
             self.queue.wait_idle()?;
         }
+        let is_final = is_still && renderer.is_settled()? && !is_stale;
         while let Some(report) = renderer.take_report()? {
-            self.title.update(&self.window, self.device.capabilities(), &settings, report.frame_ms());
+            self.title.update(&self.window, self.device.capabilities(), &settings, report.frame_ms(), is_final);
         }
-        let is_final = is_still && renderer.is_settled()? && !self.swapchain.is_stale();
         if !is_final && !self.is_covered && self.window.is_minimized() != Some(true) {
             self.window.request_redraw();
         }
