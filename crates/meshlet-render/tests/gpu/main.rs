@@ -1,0 +1,22 @@
+//! The renderer, on whichever Vulkan driver the loader finds and always under the validation layer.
+//! `cargo xtask with` supplies software drivers.
+
+mod antialiasing;
+mod blending;
+mod compaction;
+mod culling;
+mod deformation;
+mod depth;
+mod lighting;
+mod lod;
+mod masks;
+mod memory;
+mod normals;
+mod occlusion;
+mod overflow;
+mod rasterizers;
+mod settings;
+mod shadows;
+mod support;
+mod textures;
+mod validation;
