@@ -1,0 +1,100 @@
+//! Exit codes and messages.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::model;
+use crate::program::{Folder, capabilities, failure, finish, paths};
+
+const HEADLESS: &str = "--size 16x16 --view normal --screenshot out.png";
+
+#[test]
+fn help_has_examples_and_the_version_is_the_packages() {
+    let folder = Folder::with(model::panels());
+    assert!(folder.run("--help").contains("Examples:"));
+    assert_eq!(folder.run("--version").trim(), concat!("meshview ", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_names_a_flag() {
+    let folder = Folder::with(model::panels());
+    let calls = "--unknown; --size 0x4; --size 640; --path fast; --view depth; --bench 0; --fov 180; --near 0; \
+        --lod-error=-1; --orbit nan; --eye 1,2,3; --target 1,2 --eye 1,2,3; --sun 0,0,0; --fallback --path task; \
+        --camera 0 --eye 1,2,3 --target 0,0,0";
+    for call in calls.split("; ") {
+        let message = failure(&mut folder.command(&format!("scene.gltf --screenshot out.png {call}")), 2);
+        assert!(message.contains(call.split([' ', '=']).next().unwrap()), "{call}: {message}");
+    }
+}
+
+#[test]
+fn a_bad_file_exits_with_1_and_is_named_with_the_cause() {
+    let folder = Folder::with(model::panels());
+    meshletize::convert(&folder.path("scene.gltf"), &folder.path("cut.mlet"), &Default::default(), |_| {}).unwrap();
+    let whole = fs::read(folder.path("cut.mlet")).unwrap();
+    fs::write(folder.path("cut.mlet"), &whole[..whole.len() / 2]).unwrap();
+    for name in ["text.mlet", "text.glb", "text.hdr"] {
+        fs::write(folder.path(name), "This is nothing but a line of text, long enough to hold any header.").unwrap();
+    }
+    fs::create_dir(folder.path("folder.mlet")).unwrap();
+    let scenes = ["none.mlet", "none.gltf", "cut.mlet", "text.mlet", "text.glb", "folder.mlet"].map(|name| ("", name));
+    for (flag, name) in
+        scenes.into_iter().chain(["none.hdr", "text.hdr"].map(|name| ("scene.gltf --environment", name)))
+    {
+        let message = failure(&mut folder.command(&format!("{flag} {name} {HEADLESS}")), 1);
+        let cause = message.split_once(&format!("meshview: {name}: ")).map(|(_, cause)| cause.trim());
+        assert!(cause.is_some_and(|cause| !cause.is_empty()), "{message}");
+    }
+    assert!(!folder.path("out.png").exists());
+}
+
+#[test]
+fn an_impossible_request_exits_with_1_and_says_why() {
+    let folder = Folder::with(model::panels());
+    for (flags, cause) in [
+        ("--depth out.pfm --camera 2", "there is no camera 2: the scene has 2"),
+        ("--depth out.pfm --eye 1,2,3 --target 1,2,3", "the same point"),
+        ("--depth out.pfm --size 100000x1", "each side of the picture"),
+        ("--depth none/out.pfm --size 16x16", "cannot write none/out.pfm"),
+    ] {
+        let message = failure(&mut folder.command(&format!("scene.gltf {flags}")), 1);
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn names_cannot_control_the_terminal() {
+    let mut scene = model::panels();
+    scene["extensionsUsed"] = json!(["EXT_\u{1b}[2J\u{202e}"]);
+    let folder = Folder::with(scene);
+    let warning = String::from_utf8(finish(&mut folder.command(&format!("scene.gltf {HEADLESS}")), 0).stderr).unwrap();
+    let error = failure(&mut folder.command(&format!("é's\u{1b}[2J\u{202e}.mlet {HEADLESS}")), 1);
+    assert!(warning.contains("meshview: warning: scene.gltf: ") && error.contains("é's"), "{warning}{error}");
+    for message in [warning, error] {
+        assert!(message.contains(r"\u{1b}[2J\u{202e}") && !message.contains(['\u{1b}', '\u{202e}']), "{message:?}");
+    }
+}
+
+#[test]
+fn a_missing_driver_is_named() {
+    let folder = Folder::with(model::panels());
+    let mut command = folder.command(&format!("scene.gltf {HEADLESS}"));
+    command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|variable| (variable, folder.path("none.json"))));
+    let message = failure(&mut command, 1);
+    assert!(message.contains("found no driver"), "{message}");
+}
+
+#[test]
+fn a_path_either_runs_or_says_what_the_device_lacks() {
+    let folder = Folder::with(model::panels());
+    for path in ["task", "mesh"] {
+        if paths().contains(&path) {
+            assert_eq!(folder.stats(&format!("--view normal --path {path}"))["path"], path);
+        } else {
+            let message = failure(&mut folder.command(&format!("scene.gltf --path {path} {HEADLESS}")), 1);
+            let missing = if capabilities().mesh_shaders { "task shaders" } else { "VK_EXT_mesh_shader" };
+            assert!(message.contains(missing) && message.contains(&capabilities().name), "{message}");
+        }
+    }
+}
