@@ -68,7 +68,7 @@ impl Meshlets {
         let (source_from_grid, step) = (mesh.grid.source_from_grid(), mesh.grid.step());
         let place = |point| source_from_grid.transform_point3(point).as_vec3();
         let length = |steps: f32| (f64::from(steps) * step) as f32;
-        // Centres and vertices round on the way to the source's space, so each sphere grows by more than those inside it.
+        // Points round on the way to the source's space, so each sphere grows by more than those inside it.
         let sphere = |sphere: Sphere, roundings: f32| {
             let (center, radius) = (place(sphere.center.as_dvec3()), length(sphere.radius));
             Sphere { center, radius: radius + roundings * 2.0 * f32::EPSILON * (center.length() + radius) }

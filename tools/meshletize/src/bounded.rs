@@ -89,6 +89,9 @@ impl Encoder<'_> {
         needs: &[u64],
         mut budget: Budget,
     ) -> Result<Vec<EncodedMesh>, Error> {
+        const TABLES: &str = "the tables of its meshes";
+        let tables = |sizes: &[MeshSize]| sizes.iter().map(|size| table_bytes(size, self.options)).sum::<u64>();
+        budget.require(tables(sizes), || TABLES.into())?;
         let (classes, mut meshes) = (classes(source.materials()), Vec::with_capacity(sizes.len()));
         while meshes.len() < sizes.len() {
             let batch = budget.batch(needs, meshes.len());
@@ -98,8 +101,7 @@ impl Encoder<'_> {
                 let build = |index| self.mesh(index, source.read(index)?, &classes);
                 meshes.extend(in_order(batch.clone().into_par_iter().map(build))?);
             }
-            let tables = sizes[batch].iter().map(|size| table_bytes(size, self.options)).sum();
-            budget.hold(tables, "the tables of its meshes")?;
+            budget.hold(tables(&sizes[batch]), TABLES)?;
         }
         Ok(meshes)
     }
@@ -129,7 +131,7 @@ impl Encoder<'_> {
         let name = source.name(index).to_owned();
         let triangles = (budget.free() / BYTES_PER_PIECE_TRIANGLE).clamp(PIECE_TRIANGLES[0], PIECE_TRIANGLES[1]);
         let Some(pieces) = source.pieces(index, triangles as usize) else {
-            return Err(budget.too_small(whole, format!("mesh {index}, which deforms and so is built whole,")));
+            return Err(budget.too_small(whole, format!("mesh {index}, which deforms and so is built whole")));
         };
         let workspace = Workspace { memory: budget.free(), folder: self.folder, spool: &self.spool };
         let built = build_large(&pieces, classes, self.options, workspace, |triangles| self.progress(triangles));
@@ -137,7 +139,10 @@ impl Encoder<'_> {
             LargeError::Source(cause) => cause.into(),
             LargeError::Mesh(cause) => Error::Build { index, name: name.clone(), cause },
             LargeError::Io(cause) => self.cannot_spool(cause),
-            LargeError::Memory { needed } => budget.too_small(needed.min(whole), format!("mesh {index}")),
+            // Later steps may need more than the one that failed, and each attempt can take minutes.
+            LargeError::Memory { needed } => {
+                budget.too_small(needed.saturating_mul(2).min(whole), format!("mesh {index}"))
+            }
         })?;
         built.mesh.name = name;
         Ok(built)

@@ -24,11 +24,11 @@ pub enum Error {
     #[error(transparent)]
     Format(#[from] meshlet_format::Error),
     /// The bound on memory is too small.
-    #[error("{} MiB of memory is too little: {what} needs --memory {}M or more", bound >> 20, needed.div_ceil(1 << 20))]
+    #[error("{} MiB of memory is too little for {what}; try --memory {}M", bound >> 20, needed.div_ceil(1 << 20))]
     Memory {
         /// The bound, in bytes.
         bound: u64,
-        /// The least bound that would have passed the step which failed.
+        /// A bound to try instead.
         needed: u64,
         /// The part of the model that does not fit.
         what: String,

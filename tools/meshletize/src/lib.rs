@@ -9,7 +9,8 @@
 //! # }
 //! ```
 //!
-//! The work runs on the current rayon thread pool, or on a smaller one if memory is short. Its size does not change the bytes written.
+//! The work runs on the current rayon thread pool, or on a smaller one if memory is short. The number of threads
+//! does not change the bytes written.
 
 mod bounded;
 mod budget;

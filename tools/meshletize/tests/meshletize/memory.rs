@@ -72,7 +72,7 @@ fn too_small_a_bound_names_one_that_works() {
     for what in ["any build", "its largest image"] {
         let err = folder.run(&format!("ring.gltf --memory {bound}"), 1).err;
         assert!(err.contains("of memory is too little") && err.contains(what), "{err}");
-        bound = err.split("--memory ").nth(1).unwrap().split(' ').next().unwrap().to_owned();
+        bound = err.split("--memory ").nth(1).unwrap().trim().to_owned();
     }
     folder.run(&format!("ring.gltf --memory {bound}"), 0);
 

@@ -48,7 +48,8 @@ impl Scene {
 
 /// The material of a mesh without textures.
 pub fn grey() -> Value {
-    json!({"pbrMetallicRoughness": {"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0, "roughnessFactor": 0.6}})
+    let factors = json!({"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0, "roughnessFactor": 0.6});
+    json!({"pbrMetallicRoughness": factors})
 }
 
 /// The camera of every scene.
