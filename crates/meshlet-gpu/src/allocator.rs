@@ -17,6 +17,8 @@ pub enum Memory {
     Device,
     /// In mapped, coherent and preferably cached system memory, for uploads and read-backs.
     Host,
+    /// Mapped and coherent, and on the GPU if possible, for what the CPU writes once and a shader reads.
+    Shared,
 }
 
 /// What an [`Allocator`] is asked for.
@@ -38,7 +40,7 @@ pub struct Block {
     pub memory: vk::DeviceMemory,
     /// Where it starts there.
     pub offset: u64,
-    /// Its first byte, for [`Memory::Host`].
+    /// Its first byte, unless it is [`Memory::Device`].
     pub mapped: Option<NonNull<u8>>,
     /// Whatever the allocator needs to free it.
     pub token: Box<dyn Any + Send + Sync>,
@@ -67,6 +69,7 @@ unsafe impl Allocator for Mutex<gpu_allocator::vulkan::Allocator> {
         let location = match memory {
             Memory::Device => MemoryLocation::GpuOnly,
             Memory::Host => MemoryLocation::GpuToCpu,
+            Memory::Shared => MemoryLocation::CpuToGpu,
         };
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let description = AllocationCreateDesc { name, requirements, location, linear: is_buffer, allocation_scheme };

@@ -13,6 +13,7 @@ pub struct Buffer {
     memory: OwnedMemory,
     address: u64,
     size: u64,
+    kind: Memory,
 }
 
 impl Buffer {
@@ -34,11 +35,12 @@ impl Buffer {
             let handle = Owned::new(device, device.raw.create_buffer(&info, None)?);
             let mut requirements = device.raw.get_buffer_memory_requirements(handle.raw);
             requirements.alignment = requirements.alignment.max(256);
+            let kind = memory;
             let memory = OwnedMemory::new(device, Request { name, requirements, memory, is_buffer: true })?;
             device.raw.bind_buffer_memory(handle.raw, memory.block().memory, memory.block().offset)?;
             let address =
                 device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
-            Ok(Self { handle, memory, address, size })
+            Ok(Self { handle, memory, address, size, kind })
         }
     }
 
@@ -52,6 +54,11 @@ impl Buffer {
     /// Where shaders find it.
     pub fn address(&self) -> u64 {
         self.address
+    }
+
+    /// Where it lives.
+    pub fn memory(&self) -> Memory {
+        self.kind
     }
 
     /// Its size in bytes.

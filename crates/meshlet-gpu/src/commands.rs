@@ -40,7 +40,11 @@ macro_rules! record {
     ($commands:ident . $table:ident . $name:ident ($($argument:expr),*)) => {
         // SAFETY: the command buffer is recording, as `Commands::new` demands, and each object named here is freed
         // only after this frame is complete.
-        unsafe { $commands.device.$table.$name($commands.raw, $($argument),*) }
+        unsafe {
+            if !$commands.is_rehearsal() {
+                $commands.device.$table.$name($commands.raw, $($argument),*)
+            }
+        }
     };
 }
 
@@ -51,6 +55,16 @@ impl<'a> Commands<'a> {
     /// The buffer is this device's, is recording outside a render pass, and is used by nothing else meanwhile.
     pub unsafe fn new(device: &'a Device, raw: vk::CommandBuffer, frame: u64) -> Self {
         Self { raw, device, frame, stages: Stages::ALL_COMMANDS }
+    }
+
+    /// Commands that go nowhere, for finding out what a frame will need before it is recorded.
+    pub fn rehearsal(&self) -> Self {
+        Self { raw: vk::CommandBuffer::null(), ..*self }
+    }
+
+    /// Whether they go nowhere.
+    pub fn is_rehearsal(&self) -> bool {
+        self.raw == vk::CommandBuffer::null()
     }
 
     /// The number of the frame being recorded.

@@ -26,6 +26,7 @@ impl<L: Copy> Timer<L> {
 
     /// Starts the first span. The frame that last used the timer must be complete.
     pub fn start(&mut self, commands: &mut Commands) {
+        assert!(!commands.is_rehearsal());
         self.labels.clear();
         // SAFETY: the command buffer is recording, and the range is the pool's own.
         unsafe { self.pool.device.raw.cmd_reset_query_pool(commands.raw, self.pool.raw, 0, MAX_MARKS) };
@@ -34,8 +35,10 @@ impl<L: Copy> Timer<L> {
 
     /// Ends a span once all commands so far are done, and starts the next.
     pub fn end_span(&mut self, commands: &mut Commands, label: L) {
-        self.labels.push(label);
-        self.write(commands);
+        if !commands.is_rehearsal() {
+            self.labels.push(label);
+            self.write(commands);
+        }
     }
 
     fn write(&self, commands: &mut Commands) {

@@ -69,6 +69,9 @@ fn cached(
 pub fn measure_software_edge(device: &Arc<Device>) -> Result<f32> {
     const SIZE: u32 = 1024;
     const FRAMES: usize = 4;
+    if Raster::Auto.on(device.capabilities()) == Raster::Hardware {
+        return Ok(0.0);
+    }
     let mut offscreen = Offscreen::new(device, Scene::load(device, Cursor::new(tiled_planes()?))?)?;
     let mut threshold = 0.0;
     for quad_pixels in [2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0] {

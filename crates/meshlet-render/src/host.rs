@@ -1,6 +1,6 @@
 //! Drawing into a host engine's images, through its matrices.
 
-use glam::{DMat3, DMat4, DQuat, Mat4, Vec2};
+use glam::{DMat3, DMat4, DQuat, DVec4, Mat4, Vec2};
 use meshlet_gpu::{Attachment, vk};
 use meshlet_shaders::layout::Frame;
 
@@ -9,7 +9,8 @@ use crate::{Camera, Error, Projection, Result, Settings};
 /// A host's view and images, for [`Renderer::record_for_host`](crate::Renderer::record_for_host).
 ///
 /// Every pixel of both images is overwritten, so draw the host's own things afterwards, testing against this depth.
-/// Where nothing opaque is, depth is the far plane's.
+/// Where nothing opaque is, depth is the far plane's. A perspective's far plane clips nothing: surfaces beyond it are
+/// drawn, at its depth.
 #[derive(Clone, Copy)]
 pub struct HostFrame<'a> {
     /// A rotation and a translation, of either handedness.
@@ -68,7 +69,9 @@ impl<'a> HostFrame<'a> {
 
         let world_from_view = self.view_from_world.inverse();
         let axes = DMat3::from_mat4(world_from_view);
-        Error::check((axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-3), "the view matrix must not scale")?;
+        let is_affine = self.view_from_world.row(3).abs_diff_eq(DVec4::W, 1e-3);
+        let is_rigid = is_affine && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-3);
+        Error::check(is_rigid, "the view matrix must be a rotation and a translation")?;
         let flip = if self.flipped_viewport { -1.0 } else { 1.0 };
         let (up, back) = (axes.y_axis * f64::from(-y.y.signum() * flip), axes.z_axis * f64::from(-ahead));
         let right = up.cross(back);

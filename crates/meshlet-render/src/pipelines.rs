@@ -1,11 +1,13 @@
-//! Pipelines, each made when a frame first needs it.
+//! Pipelines, each made when the rehearsal of a frame first needs it.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use meshlet_gpu::{AttachmentFormats, Binding, Commands, Device, Pipeline, PipelineLayout, SetLayout, vk};
 use meshlet_shaders::Shader;
 use meshlet_shaders::layout::{CLUSTER_SIZE, ENVIRONMENT_TEXTURES, Step, Variant};
+
+use rayon::prelude::*;
 
 use crate::scene::texture_layout;
 use crate::targets::ATTACHMENT_FORMATS;
@@ -37,6 +39,7 @@ pub(crate) struct Pipelines {
     /// The lanes of a mesh workgroup.
     pub mesh_group_size: u32,
     made: HashMap<(Program, Variant), Pipeline>,
+    missing: HashSet<(Program, Variant)>,
     _texture_layout: SetLayout,
 }
 
@@ -48,15 +51,32 @@ impl Pipelines {
         let layout = PipelineLayout::new(device, &[&frame_layout, &textures], size_of::<Step>())?;
         let mesh_group_size =
             device.capabilities().preferred_mesh_group_size.next_power_of_two().clamp(32, CLUSTER_SIZE);
-        Ok(Self { frame_layout, layout, mesh_group_size, made: HashMap::new(), _texture_layout: textures })
+        Ok(Self {
+            frame_layout,
+            layout,
+            mesh_group_size,
+            made: HashMap::new(),
+            missing: HashSet::new(),
+            _texture_layout: textures,
+        })
     }
 
-    pub fn bind(&mut self, commands: &mut Commands, program: Program, variant: Variant, step: Step) -> Result<()> {
-        let pipeline = match self.made.entry((program, variant)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(make(&self.layout, program, variant)?),
-        };
-        commands.bind(pipeline, &self.layout, bytemuck::bytes_of(&step));
+    /// In a rehearsal this only notes the pipelines that are missing.
+    pub fn bind(&mut self, commands: &mut Commands, program: Program, variant: Variant, step: Step) {
+        match self.made.get(&(program, variant)) {
+            Some(pipeline) => commands.bind(pipeline, &self.layout, bytemuck::bytes_of(&step)),
+            None => {
+                assert!(commands.is_rehearsal(), "a frame takes the same course as its rehearsal");
+                self.missing.insert((program, variant));
+            }
+        }
+    }
+
+    /// Makes the missing pipelines on every core, since a driver takes a good part of a second for each.
+    pub fn make_missing(&mut self) -> Result<()> {
+        let missing: Vec<_> = self.missing.drain().collect();
+        let one = |(program, variant)| Ok(((program, variant), make(&self.layout, program, variant)?));
+        self.made.extend(missing.into_par_iter().with_max_len(1).map(one).collect::<Result<Vec<_>>>()?);
         Ok(())
     }
 }

@@ -33,7 +33,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     scene: Scene,
     environment: Environment,
-    surface_shader: Option<SurfacePipeline>,
+    surface_shader: Option<Arc<SurfacePipeline>>,
     resources: Option<Resources>,
     capacities: [Capacities; 2],
     feedback: Feedback,
@@ -86,7 +86,8 @@ impl Renderer {
 
     /// Lets a user's shader change every surface before it is lit, or none. After an error the last one stays.
     pub fn set_surface_shader(&mut self, shader: Option<&SurfaceShader>) -> Result<()> {
-        self.surface_shader = shader.map(|shader| SurfacePipeline::new(&self.device, shader)).transpose()?;
+        self.surface_shader =
+            shader.map(|shader| SurfacePipeline::new(&self.device, shader).map(Arc::new)).transpose()?;
         self.resources = None;
         Ok(())
     }
@@ -159,25 +160,22 @@ impl Renderer {
         let mut mailbox = self.feedback.mailbox(&self.device)?;
         let plan = self.plan(&mut resources, camera, &settings, commands.frame(), outputs);
 
+        Passes::new(
+            &mut commands.rehearsal(),
+            &mut self.pipelines,
+            &mut mailbox.timer,
+            &self.scene,
+            &resources,
+            &settings,
+        )
+        .record(&plan, outputs, &mailbox.tallies);
+        self.pipelines.make_missing()?;
+
+        // Nothing fails from here on, so a frame is recorded whole or not at all.
         mailbox.timer.start(commands);
         self.record_update(commands, &mut resources, &plan);
-        let mut passes =
-            Passes::new(commands, &mut self.pipelines, &mut mailbox.timer, &self.scene, &mut resources, &settings);
-        passes.move_instances()?;
-        passes.geometry(plan.frame.occlusion[0] != 0)?;
-        passes.shadows()?;
-        passes.draw_blended()?;
-        passes.survey()?;
-        if let Some(shader) = &self.surface_shader {
-            passes.change_surfaces(shader)?;
-        }
-        passes.shade()?;
-        passes.copy_tallies(&mailbox.tallies);
-        passes.finish_picture(outputs)?;
-        if let Some(observer) = &settings.observer {
-            passes.observe(&plan.for_observer(observer, &settings), &mailbox.tallies)?;
-        }
-        let span = passes.span();
+        let span = Passes::new(commands, &mut self.pipelines, &mut mailbox.timer, &self.scene, &resources, &settings)
+            .record(&plan, outputs, &mailbox.tallies);
         self.scene
             .streamer
             .iter_mut()

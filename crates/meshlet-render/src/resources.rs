@@ -37,7 +37,7 @@ pub(crate) struct Needs<'a> {
     pub pipelines: &'a Pipelines,
     pub scene: &'a Scene,
     pub environment: &'a Environment,
-    pub surface_shader: Option<&'a SurfacePipeline>,
+    pub surface_shader: Option<&'a Arc<SurfacePipeline>>,
     pub settings: &'a Settings,
     pub path: Path,
     pub capacities: [Capacities; 2],
@@ -96,6 +96,7 @@ impl Resources {
     /// Empties what a frame adds to, and sends what it needs of the lights.
     pub fn record_update(&mut self, commands: &mut Commands) {
         self.canvas.targets.record_first_use(commands);
+        self.queues[0].record_first_use(commands);
         self.lights.record_update(commands);
         if !self.lights.batches.is_empty() {
             self.queues[1].record_reset(commands);
@@ -104,7 +105,7 @@ impl Resources {
     }
 
     /// Sets the uniforms and empties the camera's queues.
-    pub fn record_view(&mut self, commands: &mut Commands, frame: &Frame) {
+    pub fn record_view(&self, commands: &mut Commands, frame: &Frame) {
         commands.update(&self.canvas.uniforms, 0, bytemuck::bytes_of(frame));
         self.queues[0].record_reset(commands);
     }

@@ -231,10 +231,13 @@ impl Queues {
         Ok(Self { shape, room, round, tally, fragments, overflows, is_used: false, _buffers: buffers })
     }
 
-    pub fn record_reset(&mut self, commands: &mut Commands) {
-        commands.update(&self.tally, 0, bytemuck::bytes_of(&Tally::empty()));
+    pub fn record_first_use(&mut self, commands: &mut Commands) {
         if !std::mem::replace(&mut self.is_used, true) {
             commands.fill(&self.overflows, 0);
         }
+    }
+
+    pub fn record_reset(&self, commands: &mut Commands) {
+        commands.update(&self.tally, 0, bytemuck::bytes_of(&Tally::empty()));
     }
 }

@@ -51,20 +51,48 @@ impl SurfaceShader {
         include_str!("surface.hlsl").replace("USER_GROUP", &USER_GROUP.to_string()).replace("USER_SOURCE", &user)
     }
 
-    /// Takes a compute shader with the interface of [`Self::hlsl_program`]. The driver trusts it to be valid.
+    /// Takes a compute shader with the interface of [`Self::hlsl_program`]. Only that interface is checked: the driver
+    /// trusts the rest to be valid.
     pub fn from_spirv(bytes: &[u8]) -> Result<Self> {
-        const HEADER_WORDS: usize = 5;
-        const OP_ENTRY_POINT: u32 = 15;
-        const COMPUTE: u32 = 5;
         let invalid = |reason: &dyn std::fmt::Display| Error::Shader(format!("not a SPIR-V surface shader: {reason}"));
         let spirv = ash::util::read_spv(&mut Cursor::new(bytes)).map_err(|error| invalid(&error))?;
-        let (mut rest, mut has_main) = (spirv.get(HEADER_WORDS..).unwrap_or_default(), false);
-        while let Some(first) = rest.first() {
-            let instruction = rest.split_off(..(first >> 16) as usize).filter(|words| !words.is_empty());
-            let instruction = instruction.ok_or_else(|| invalid(&"it is cut short"))?;
-            has_main |= matches!(*instruction, [_, COMPUTE, _, name, 0, ..] if first & 0xffff == OP_ENTRY_POINT && name.to_le_bytes() == *b"main");
+        check_interface(&spirv).map_err(|reason| invalid(&reason))?;
+        Ok(Self { spirv })
+    }
+}
+
+/// Says how a module differs from what [`Surfaces::record_shader`] can run.
+fn check_interface(spirv: &[u32]) -> std::result::Result<(), String> {
+    const HEADER_WORDS: usize = 5;
+    const OP_ENTRY_POINT: u32 = 15;
+    const OP_EXECUTION_MODE: u32 = 16;
+    const OP_FUNCTION_END: u32 = 56;
+    const OP_DECORATE: u32 = 71;
+    const COMPUTE: u32 = 5;
+    const MAIN: u32 = u32::from_le_bytes(*b"main");
+    const LOCAL_SIZE: u32 = 17;
+    const BINDING: u32 = 33;
+    const DESCRIPTOR_SET: u32 = 34;
+    let cut_short = || "it is cut short".to_owned();
+    let (mut rest, mut last, mut has_main) = (spirv.get(HEADER_WORDS..).unwrap_or_default(), 0, false);
+    while let Some(first) = rest.first() {
+        let instruction = rest.split_off(..(first >> 16) as usize).and_then(|words| words.get(1..));
+        last = first & 0xffff;
+        match (last, instruction.ok_or_else(cut_short)?) {
+            (OP_ENTRY_POINT, [COMPUTE, _, MAIN, 0, ..]) => has_main = true,
+            (OP_EXECUTION_MODE, [_, LOCAL_SIZE, size @ ..]) if size != [USER_GROUP, 1, 1] => {
+                return Err(format!("its workgroups must be {USER_GROUP} by 1 by 1"));
+            }
+            (OP_DECORATE, [_, BINDING | DESCRIPTOR_SET, 1..]) => {
+                return Err("it may use no resource but the surfaces, at binding 0 of set 0".into());
+            }
+            _ => {}
         }
-        if has_main { Ok(Self { spirv }) } else { Err(invalid(&"it has no compute entry point named main")) }
+    }
+    match (last, has_main) {
+        (OP_FUNCTION_END, true) => Ok(()),
+        (OP_FUNCTION_END, false) => Err("it has no compute entry point named main".into()),
+        _ => Err(cut_short()),
     }
 }
 
@@ -87,10 +115,11 @@ pub(crate) struct Surfaces {
     pub count: u64,
     buffer: Buffer,
     batches: Vec<(DescriptorSet, u32)>,
+    shader: Arc<SurfacePipeline>,
 }
 
 impl Surfaces {
-    pub fn new(device: &Arc<Device>, shader: &SurfacePipeline, count: u64) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, shader: &Arc<SurfacePipeline>, count: u64) -> Result<Self> {
         const SIZE: u64 = size_of::<UserSurface>() as u64;
         let buffer = Buffer::new(device, "the surface shader's input", count * SIZE, Memory::Device)?;
         let batch = |first: u64| {
@@ -101,7 +130,7 @@ impl Surfaces {
             ))
         };
         let batches = (0..count).step_by(BATCH as usize).map(batch).collect::<Result<_>>()?;
-        Ok(Self { count, buffer, batches })
+        Ok(Self { count, buffer, batches, shader: shader.clone() })
     }
 
     pub fn address(&self) -> Address {
@@ -114,7 +143,8 @@ impl Surfaces {
     }
 
     /// Runs the user's shader, which leaves other descriptor sets bound.
-    pub fn record_shader(&self, commands: &mut Commands, shader: &SurfacePipeline) {
+    pub fn record_shader(&self, commands: &mut Commands) {
+        let shader = &self.shader;
         commands.bind(&shader.pipeline, &shader.layout, &[0; 4]);
         for (set, length) in &self.batches {
             commands.bind_sets(&shader.layout, &[set]);

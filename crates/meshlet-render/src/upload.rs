@@ -10,6 +10,9 @@ use crate::Result;
 const LARGEST_KEPT: usize = 32 << 20;
 /// A kept buffer that no frame has wanted for this long is freed.
 const IDLE_FRAMES: u64 = 16;
+/// The size of the buffers that most frames need. A few of them are kept for good.
+const SMALLEST: usize = 1 << 19;
+const KEPT_FOR_GOOD: usize = 12;
 
 /// A new image, and a host buffer for each of its levels.
 pub(crate) struct StagedImage {
@@ -44,14 +47,24 @@ impl Uploads {
         Self { device: device.clone(), staged: vec![], kept: vec![], zeroed: vec![], copies: vec![], images: vec![] }
     }
 
-    /// Host memory for the caller to fill.
+    /// Host memory for the caller to fill, and for a copy to read.
     pub fn stage(&mut self, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
-        let size = if bytes > LARGEST_KEPT { bytes } else { bytes.next_power_of_two().max(1 << 16) } as u64;
+        self.stage_in(Memory::Host, name, bytes)
+    }
+
+    /// Memory for the caller to write, but not to read, and for a shader to read.
+    pub fn stage_for_shader(&mut self, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
+        self.stage_in(if bytes > LARGEST_KEPT { Memory::Host } else { Memory::Shared }, name, bytes)
+    }
+
+    fn stage_in(&mut self, memory: Memory, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
+        let size = if bytes > LARGEST_KEPT { bytes } else { bytes.next_power_of_two().max(SMALLEST) } as u64;
+        let done = self.device.completed_frame();
         let is_free =
-            |(frame, buffer): &(u64, Buffer)| buffer.size() == size && *frame <= self.device.completed_frame();
+            |(frame, buffer): &(u64, Buffer)| buffer.size() == size && buffer.memory() == memory && *frame <= done;
         let buffer = match self.kept.iter().position(is_free) {
             Some(index) => self.kept.swap_remove(index).1,
-            None => Buffer::new(&self.device, name, size, Memory::Host)?,
+            None => Buffer::new(&self.device, name, size, memory)?,
         };
         let index = self.staged.len();
         self.staged.push(buffer);
@@ -117,7 +130,12 @@ impl Uploads {
 
     /// Says that a frame which has recorded them will be submitted.
     pub fn finish(&mut self, frame: u64) {
-        self.kept.retain(|(used, _)| used + IDLE_FRAMES > frame);
+        let mut small = 0;
+        self.kept.retain(|(used, buffer)| {
+            let is_small = buffer.size() == SMALLEST as u64;
+            small += usize::from(is_small);
+            used + IDLE_FRAMES > frame || (is_small && small <= KEPT_FOR_GOOD)
+        });
         self.kept.extend(
             self.staged.drain(..).filter(|buffer| buffer.size() <= LARGEST_KEPT as u64).map(|buffer| (frame, buffer)),
         );

@@ -19,8 +19,18 @@ Examples:
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
 pub struct Args {
-    /// A .mlet, .gltf or .glb file. Without one, the demo scene
-    pub scene: Option<PathBuf>,
+    /// .mlet, .gltf or .glb files, shown as one scene. Without any, the demo scene
+    #[arg(value_name = "SCENE")]
+    pub scenes: Vec<PathBuf>,
+    /// Pose the scene by its first animation [default: the rest pose in a still picture]
+    #[arg(long, value_name = "SECONDS", value_parser = number(f32::is_finite, "finite"), allow_hyphen_values = true)]
+    pub time: Option<f32>,
+    /// The most GPU memory that geometry may take [default: a third of what is free]
+    #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
+    pub budget: Option<f32>,
+    /// The most GPU memory that textures may take [default: a third of what is free]
+    #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
+    pub texture_budget: Option<f32>,
 
     /// How clusters reach the hardware rasterizer [default: the first that the device can run]
     #[arg(long, help_heading = "Drawing")]
@@ -173,6 +183,7 @@ impl Args {
             },
             sun: self.sun.map(|sun| sun.as_vec3()),
             exposure: self.exposure,
+            time: self.time.unwrap_or_default(),
             ..defaults
         }
     }

@@ -19,6 +19,8 @@ pub struct Timing {
     pub frames: u32,
     pub cpu_ms: f64,
     pub wall_ms: f64,
+    /// Of the times from one frame to the next: the median, and the least of the slowest hundredth.
+    pub interval_ms: [f64; 2],
     pub frame_ms: f64,
     pub geometry_ms: f64,
     pub shadows_ms: f64,
@@ -28,9 +30,40 @@ pub struct Timing {
     pub shadow_views: u32,
 }
 
+/// The milliseconds from the device being ready until the first frame was complete, and until the picture had settled.
+pub struct StartUp {
+    pub first_picture_ms: f64,
+    pub settled_ms: f64,
+    pub report: Report,
+}
+
+pub fn start_up(
+    offscreen: &mut Offscreen,
+    viewpoint: &Viewpoint,
+    settings: &Settings,
+    device_ready: Instant,
+) -> Result<StartUp> {
+    let mut report = offscreen.draw(&viewpoint.camera, settings)?;
+    let first_picture_ms = milliseconds(device_ready);
+    if report.overflowed || !offscreen.renderer.is_settled()? {
+        report = offscreen.settle(&viewpoint.camera, settings)?;
+    }
+    Ok(StartUp { first_picture_ms, settled_ms: milliseconds(device_ready), report })
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}
+
 /// Leaves the viewpoint where the last timed frame had it. Timing each pass and counting both slow a frame, so
 /// they get frames of their own.
-pub fn run(offscreen: &mut Offscreen, viewpoint: &mut Viewpoint, settings: &Settings, frames: u32, orbit: f32) -> Result<Timing> {
+pub fn run(
+    offscreen: &mut Offscreen,
+    viewpoint: &mut Viewpoint,
+    settings: &Settings,
+    frames: u32,
+    orbit: f32,
+) -> Result<Timing> {
     offscreen.settle(&viewpoint.camera, settings)?;
     let start = Instant::now();
     while start.elapsed() < WARM_UP {
@@ -38,15 +71,19 @@ pub fn run(offscreen: &mut Offscreen, viewpoint: &mut Viewpoint, settings: &Sett
     }
 
     let start = Instant::now();
-    let (reports, cpu_ms) = draw(offscreen, viewpoint, settings, frames, orbit)?;
-    let wall_ms = start.elapsed().as_secs_f64() * 1e3 / f64::from(frames);
+    let (reports, cpu_ms, mut intervals) = draw(offscreen, viewpoint, settings, frames, orbit)?;
+    let wall_ms = milliseconds(start) / f64::from(frames);
+    intervals.sort_by(f64::total_cmp);
 
     let mut onward = *viewpoint;
     let counted = draw(offscreen, &mut onward, &Settings { count: true, ..*settings }, 1, orbit)?.0.remove(0);
-    let profiled = draw(offscreen, &mut onward, &Settings { time_passes: true, ..*settings }, frames.min(PROFILED_FRAMES), orbit)?.0;
+    let profiled =
+        draw(offscreen, &mut onward, &Settings { time_passes: true, ..*settings }, frames.min(PROFILED_FRAMES), orbit)?
+            .0;
     let mut passes_ms: Vec<(&str, f64)> = Vec::new();
     for ((_, name), _) in profiled.iter().flat_map(|report| &report.spans) {
-        let total = |report: &Report| report.spans.iter().filter(|((_, of), _)| of == name).fold(0.0, |sum, (_, ms)| sum + ms);
+        let total =
+            |report: &Report| report.spans.iter().filter(|((_, of), _)| of == name).fold(0.0, |sum, (_, ms)| sum + ms);
         if passes_ms.iter().all(|(known, _)| known != name) {
             passes_ms.push((name, median(profiled.iter().map(total))));
         }
@@ -58,6 +95,7 @@ pub fn run(offscreen: &mut Offscreen, viewpoint: &mut Viewpoint, settings: &Sett
         frames,
         cpu_ms: median(cpu_ms.into_iter()),
         wall_ms,
+        interval_ms: [intervals.len() / 2, intervals.len() * 99 / 100].map(|rank| intervals[rank]),
         frame_ms: median(reports.iter().map(Report::frame_ms)),
         geometry_ms: stage_ms(Stage::Geometry),
         shadows_ms: stage_ms(Stage::Shadows),
@@ -68,21 +106,23 @@ pub fn run(offscreen: &mut Offscreen, viewpoint: &mut Viewpoint, settings: &Sett
     })
 }
 
-/// Draws frames back to back. Returns each one's report, and its milliseconds on the CPU.
+/// Draws frames back to back. Returns each one's report, its milliseconds on the CPU, and those since the one before.
 fn draw(
     offscreen: &mut Offscreen,
     viewpoint: &mut Viewpoint,
     settings: &Settings,
     frames: u32,
     orbit: f32,
-) -> Result<(Vec<Report>, Vec<f64>), Error> {
-    let (mut reports, mut cpu_ms) = (Vec::new(), Vec::new());
+) -> Result<(Vec<Report>, Vec<f64>, Vec<f64>), Error> {
+    let (mut reports, mut cpu_ms, mut intervals) = (Vec::new(), Vec::new(), Vec::new());
+    let mut previous = Instant::now();
     for frame in 1..=frames {
         offscreen.wait_for_room()?;
         let start = Instant::now();
         viewpoint.orbit(orbit);
         offscreen.submit(&viewpoint.camera, settings)?;
-        cpu_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        cpu_ms.push(milliseconds(start));
+        intervals.push(milliseconds(std::mem::replace(&mut previous, Instant::now())));
         if frame == frames {
             offscreen.wait_idle()?;
         }
@@ -90,7 +130,7 @@ fn draw(
             reports.push(report);
         }
     }
-    Ok((reports, cpu_ms))
+    Ok((reports, cpu_ms, intervals))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {

@@ -1,18 +1,32 @@
 //! Everything that needs no window: benchmarks, comparisons and pictures.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use meshlet_render::gpu::{Instance, ValidationLog};
 
 use crate::args::Args;
 use crate::viewpoint::Viewpoint;
-use crate::{bench, compare, output, setup, stats};
+use crate::{bench, compare, output, setup, stats, terminal};
 
 pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
     let device = setup::device(args, &Instance::new(None, validation)?, None)?;
+    let device_ready = Instant::now();
     let settings = setup::settings(args, &device)?;
     let mut offscreen = setup::offscreen(args, &device)?;
     let mut viewpoint = Viewpoint::new(args, offscreen.renderer.scene(), settings.size)?;
 
+    let start_up = bench::start_up(&mut offscreen, &viewpoint, &settings, device_ready)?;
+    if let Some(error) = start_up.report.forced_error {
+        terminal::message(format_args!(
+            "warning: this view needs more geometry than the budget holds, so its error is up to {error:.1} pixels"
+        ));
+    }
+    if let levels @ 1.. = start_up.report.dropped_mip_levels {
+        terminal::message(format_args!(
+            "warning: this view needs more texels than the budget holds, so textures lack {levels} mip levels"
+        ));
+    }
     if args.compare {
         output::print(&compare::table(args, &device, &mut offscreen, viewpoint, &settings)?)?;
     }
@@ -23,11 +37,17 @@ pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
             output::print(&stats::summary(&device, &timing))?;
         }
         if let Some(path) = &args.stats {
-            output::write_json(path, &stats::json(&device, offscreen.renderer.scene(), &settings, &timing))?;
+            let mut json = stats::json(&device, offscreen.renderer.scene(), &settings, &timing);
+            json["first_picture_ms"] = start_up.first_picture_ms.into();
+            json["settled_ms"] = start_up.settled_ms.into();
+            output::write_json(path, &json)?;
         }
     }
     if let Some(path) = &args.screenshot {
-        output::write_png(path, settings.size, &offscreen.picture(&viewpoint.camera, &settings)?)?;
+        let is_drawn = !args.compare && !benches && args.stats.is_none();
+        let picture =
+            if is_drawn { offscreen.read_picture()? } else { offscreen.picture(&viewpoint.camera, &settings)? };
+        output::write_png(path, settings.size, &picture)?;
     }
     if let Some(path) = &args.depth {
         output::write_pfm(path, settings.size, &offscreen.distances(&viewpoint.camera, &settings)?)?;

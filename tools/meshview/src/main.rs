@@ -22,7 +22,8 @@ use crate::args::Args;
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let validation = std::env::var_os("MESHLET_VALIDATE").is_some_and(|value| value == "1").then(ValidationLog::default);
+    let validation =
+        std::env::var_os("MESHLET_VALIDATE").is_some_and(|value| value == "1").then(ValidationLog::default);
     let run = if args.is_headless() { headless::run } else { window::run };
     let result = run(&args, validation.clone());
     let messages = validation.map(|log| log.take()).unwrap_or_default();

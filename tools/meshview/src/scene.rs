@@ -6,27 +6,47 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use meshlet_render::Scene;
+use glam::DAffine3;
 use meshlet_render::gpu::Device;
+use meshlet_render::{AssetId, Budgets, Playback, Scene};
 use meshletize::Event;
 
+use crate::args::Args;
 use crate::{demo, terminal};
 
-pub fn load(path: Option<&Path>, device: &Arc<Device>) -> Result<Scene> {
-    match path {
-        Some(path) => open(path, device).with_context(|| path.display().to_string()),
-        None => {
-            let mut file = Cursor::new(Vec::new());
-            meshletize::write_scene(demo::scene(), &Default::default(), &mut file, |_| {})?;
-            Ok(Scene::load(device, file)?)
-        }
+pub fn load(args: &Args, device: &Arc<Device>) -> Result<Scene> {
+    let defaults = Budgets::for_device(device);
+    let bytes = |mebibytes: Option<f32>, default| mebibytes.map_or(default, |it| (f64::from(it) * 1048576.0) as u64);
+    let budgets = Budgets {
+        geometry: bytes(args.budget, defaults.geometry),
+        textures: bytes(args.texture_budget, defaults.textures),
+    };
+    let mut scene = Scene::with_budgets(device, budgets)?;
+    let mut assets = Vec::new();
+    for path in &args.scenes {
+        assets.push(open(path, &mut scene).with_context(|| path.display().to_string())?);
     }
+    if assets.is_empty() {
+        let mut file = Cursor::new(Vec::new());
+        meshletize::write_scene(demo::scene(), &Default::default(), &mut file, |_| {})?;
+        assets.push(scene.stream_asset(file)?);
+    }
+    for asset in assets {
+        let instance = scene.add_instance(asset, DAffine3::IDENTITY)?;
+        let is_animated = !scene.animations(asset)?.is_empty();
+        scene.set_animation(
+            instance,
+            args.time.filter(|_| is_animated).map(|seconds| Playback { animation: 0, seconds }),
+        )?;
+    }
+    scene.update()?;
+    Ok(scene)
 }
 
-fn open(path: &Path, device: &Arc<Device>) -> Result<Scene> {
+fn open(path: &Path, scene: &mut Scene) -> Result<AssetId> {
     ensure!(!path.is_dir(), "it is a folder");
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mlet")) {
-        return Ok(Scene::load(device, File::open(path)?)?);
+        return Ok(scene.stream_asset(File::open(path)?)?);
     }
     let folder = tempfile::tempdir().context("cannot make a temporary folder for converting it")?;
     let converted = folder.path().join("scene.mlet");
@@ -37,5 +57,5 @@ fn open(path: &Path, device: &Arc<Device>) -> Result<Scene> {
         Event::Built { triangles } => bar.inc(triangles),
         Event::Writing => {}
     })?;
-    Ok(Scene::load(device, File::open(converted)?)?)
+    Ok(scene.stream_asset(File::open(converted)?)?)
 }

@@ -32,7 +32,7 @@ pub fn settings(args: &Args, device: &Arc<Device>) -> Result<Settings> {
 pub fn offscreen(args: &Args, device: &Arc<Device>) -> Result<Offscreen> {
     let open = |path: &Path| open_environment(path, device).with_context(|| path.display().to_string());
     let environment = args.environment.as_deref().map(open).transpose()?;
-    let mut offscreen = Offscreen::new(device, scene::load(args.scene.as_deref(), device)?)?;
+    let mut offscreen = Offscreen::new(device, scene::load(args, device)?)?;
     if let Some(environment) = environment {
         offscreen.renderer.set_environment(environment);
     }

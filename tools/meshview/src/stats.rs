@@ -20,9 +20,7 @@ pub fn summary(device: &Device, timing: &Timing) -> String {
 
 pub fn json(device: &Device, scene: &Scene, settings: &Settings, timing: &Timing) -> Value {
     let counts = &timing.counts;
-    let fates = |it: Fates| {
-        json!({"tested": it.tested(), "visible": it.visible, "outside": it.outside, "facing_away": it.facing_away, "hidden": it.hidden})
-    };
+    let fates = |it: Fates| json!({"tested": it.tested(), "visible": it.visible, "outside": it.outside, "facing_away": it.facing_away, "hidden": it.hidden});
     let drawn = |it: Drawn| json!({"clusters": it.clusters, "triangles": it.triangles});
     json!({
         "device": device.capabilities().name,
@@ -37,9 +35,11 @@ pub fn json(device: &Device, scene: &Scene, settings: &Settings, timing: &Timing
         "triangles_drawn": counts.drawn().triangles,
         "shadow_views_drawn": timing.shadow_views,
         "geometry_bytes": scene.geometry_bytes(),
+        "texture_bytes": scene.texture_bytes(),
         "gpu_bytes": device.allocated_bytes(),
         "cpu_ms": timing.cpu_ms,
         "wall_ms": timing.wall_ms,
+        "interval_ms": {"median": timing.interval_ms[0], "slowest_hundredth": timing.interval_ms[1]},
         "gpu_ms": {
             "frame": timing.frame_ms,
             "geometry": timing.geometry_ms,

@@ -5,11 +5,11 @@ use meshlet_shaders::Shader;
 use meshlet_shaders::layout::*;
 
 use super::Passes;
-use crate::{Path, Result, Stage};
+use crate::{Path, Stage};
 
 impl Passes<'_, '_> {
     /// Applies the transforms that have changed, and fits the cells that they are in.
-    pub fn move_instances(&mut self) -> Result<()> {
+    pub fn move_instances(&mut self) {
         let (moves, cells) = (&self.scene.moves, self.scene.addresses.cell_count);
         for (batch, &(address, count)) in moves.batches.iter().enumerate() {
             match batch {
@@ -20,42 +20,39 @@ impl Passes<'_, '_> {
                 Shader::Moves,
                 Variant::default(),
                 Step { index: count, moves: address.into(), ..Step::default() },
-            )?;
+            );
             self.commands.dispatch([count.div_ceil(CULL_GROUP).min(MAX_GRID), 1]);
         }
         if moves.refits_all || !moves.batches.is_empty() {
             self.next("refit", Work::Compute);
-            self.bind(Shader::Refit, Variant::default(), Step { index: moves.refits_all.into(), ..Step::default() })?;
+            self.bind(Shader::Refit, Variant::default(), Step { index: moves.refits_all.into(), ..Step::default() });
             self.commands.dispatch([cells.min(MAX_GRID), 1]);
         }
-        Ok(())
     }
 
     /// Shares its pass with the first culling dispatch, which touches nothing that is cleared.
-    pub(super) fn clear(&mut self) -> Result<()> {
+    pub(super) fn clear(&mut self) {
         /// Each lane clears about this many pixels.
         const PIXELS_PER_LANE: u32 = 8;
         let shape = self.shape();
         let skips_cells = self.queues().round.takes_all_cells != 0;
         self.next(if skips_cells { "clear and instances" } else { "clear and cells" }, Work::Compute);
         let variant = Variant { overdraw: shape.counts_overdraw.into(), ..self.pixel_variant() };
-        self.bind(Shader::Clear, variant, Step::default())?;
+        self.bind(Shader::Clear, variant, Step::default());
         let pixels = shape.size[0] * shape.size[1];
         self.commands.dispatch([pixels.div_ceil(PIXELS_PER_LANE * CLEAR_GROUP).min(MAX_GRID), 1]);
-        Ok(())
     }
 
     /// Also shares its pass with the first culling dispatch.
-    pub(super) fn clear_shadows(&mut self) -> Result<()> {
+    pub(super) fn clear_shadows(&mut self) {
         const TEXELS_PER_LANE: u32 = 32;
         let (side, batches) = (self.resources.lights.viewport, self.resources.lights.batches.len() as u32);
         self.begin(Stage::Shadows, "shadow clear and cells", Work::Compute);
-        self.bind(Shader::ClearShadows, Variant::default(), Step::default())?;
+        self.bind(Shader::ClearShadows, Variant::default(), Step::default());
         self.commands.dispatch([side.pow(2).div_ceil(TEXELS_PER_LANE * CLEAR_GROUP), batches]);
-        Ok(())
     }
 
-    pub(super) fn cull(&mut self, phase: u32) -> Result<()> {
+    pub(super) fn cull(&mut self, phase: u32) {
         let variant = Variant {
             streaming: self.scene.features.streaming.into(),
             observing: self.is_observing.into(),
@@ -64,22 +61,22 @@ impl Passes<'_, '_> {
         let step = Step { phase, ..Step::default() };
         let cells = self.scene.addresses.cell_count;
         if phase == EARLY && self.queues().round.takes_all_cells != 0 {
-            self.bind(Shader::Instances, variant, step)?;
+            self.bind(Shader::Instances, variant, step);
             self.commands.dispatch([(cells * CELL_SIZE).div_ceil(CULL_GROUP), 1]);
         } else {
             if phase == EARLY {
-                self.bind(Shader::Cells, variant, step)?;
+                self.bind(Shader::Cells, variant, step);
                 let batches = if self.in_shadows() { self.resources.lights.batches.len() as u32 } else { 1 };
                 self.commands.dispatch([cells.div_ceil(CULL_GROUP), batches]);
             }
             self.next(self.name(phase, ["instances", "late instances", "shadow instances"]), Work::Compute);
-            self.bind(Shader::Instances, variant, step)?;
+            self.bind(Shader::Instances, variant, step);
             self.dispatch_queue(phase, QUEUE_CELLS);
         }
 
         for layer in (0..self.queues().shape.load.tree_layers).rev() {
             self.next(self.name(phase, ["nodes", "late nodes", "shadow nodes"]), Work::Compute);
-            self.bind(Shader::Nodes, variant, Step { index: layer, ..step })?;
+            self.bind(Shader::Nodes, variant, Step { index: layer, ..step });
             self.dispatch_queue(phase, QUEUE_NODES + layer);
         }
 
@@ -90,16 +87,14 @@ impl Passes<'_, '_> {
             indirect_path: (path == Path::Indirect).into(),
             ..variant
         };
-        self.bind(Shader::Clusters, variant, step)?;
+        self.bind(Shader::Clusters, variant, step);
         self.dispatch_queue(phase, QUEUE_CANDIDATES);
-        Ok(())
     }
 
-    pub(super) fn pyramid(&mut self) -> Result<()> {
+    pub(super) fn pyramid(&mut self) {
         self.next("pyramid", Work::Compute);
         let variant = Variant { attachments: self.shape().attachments.into(), ..Variant::default() };
-        self.bind(Shader::Pyramid, variant, Step::default())?;
+        self.bind(Shader::Pyramid, variant, Step::default());
         self.commands.dispatch(self.shape().size.map(|side| side.div_ceil(1 << PYRAMID_GROUP_LEVEL)));
-        Ok(())
     }
 }

@@ -9,10 +9,12 @@ use meshlet_shaders::Shader;
 use meshlet_shaders::layout::{EARLY, Frame, LATE, Step, Variant};
 
 use crate::pipelines::{Pipelines, Program};
+use crate::plan::Plan;
+use crate::renderer::Outputs;
 use crate::resources::Resources;
 use crate::round::{Queues, Tally};
 use crate::targets::TargetShape;
-use crate::{Result, Scene, Settings, Stage};
+use crate::{Scene, Settings, Stage};
 
 pub(crate) type Span = (Stage, &'static str);
 
@@ -22,7 +24,7 @@ pub(crate) struct Passes<'a, 'device> {
     pipelines: &'a mut Pipelines,
     timer: &'a mut Timer<Span>,
     scene: &'a Scene,
-    resources: &'a mut Resources,
+    resources: &'a Resources,
     settings: &'a Settings,
     /// The span that is open.
     span: Span,
@@ -36,62 +38,79 @@ impl<'a, 'device> Passes<'a, 'device> {
         pipelines: &'a mut Pipelines,
         timer: &'a mut Timer<Span>,
         scene: &'a Scene,
-        resources: &'a mut Resources,
+        resources: &'a Resources,
         settings: &'a Settings,
     ) -> Self {
-        let span = (Stage::Geometry, "update");
-        let mut passes = Self { commands, pipelines, timer, scene, resources, settings, span, is_observing: false };
-        passes.bind_sets();
-        passes
+        Self {
+            commands,
+            pipelines,
+            timer,
+            scene,
+            resources,
+            settings,
+            span: (Stage::Geometry, "update"),
+            is_observing: false,
+        }
+    }
+
+    /// The frame, from top to bottom. Returns the span that is still open.
+    pub fn record(mut self, plan: &Plan, outputs: Outputs, tallies: &Buffer) -> Span {
+        self.bind_sets();
+        self.move_instances();
+        self.geometry(plan.frame.occlusion[EARLY as usize] != 0);
+        self.shadows();
+        self.draw_blended();
+        self.survey();
+        self.change_surfaces();
+        self.shade();
+        self.copy_tallies(tallies);
+        self.finish_picture(outputs);
+        if let Some(observer) = &self.settings.observer {
+            self.observe(&plan.for_observer(observer, self.settings), tallies);
+        }
+        self.span
     }
 
     /// From empty queues to the camera's visibility buffer.
-    pub fn geometry(&mut self, trusts_previous_frame: bool) -> Result<()> {
-        self.clear()?;
-        self.cull(EARLY)?;
-        self.draw_opaque(EARLY)?;
+    fn geometry(&mut self, trusts_previous_frame: bool) {
+        self.clear();
+        self.cull(EARLY);
+        self.draw_opaque(EARLY);
         if self.settings.occlusion && !self.is_observing {
-            self.pyramid()?;
+            self.pyramid();
         }
         if trusts_previous_frame {
-            self.cull(LATE)?;
-            self.draw_opaque(LATE)?;
+            self.cull(LATE);
+            self.draw_opaque(LATE);
         }
-        Ok(())
     }
 
     /// The same passes once more, for all shadow views that are out of date.
-    pub fn shadows(&mut self) -> Result<()> {
+    fn shadows(&mut self) {
         if self.resources.lights.batches.is_empty() {
-            return Ok(());
+            return;
         }
-        self.clear_shadows()?;
-        self.cull(EARLY)?;
+        self.clear_shadows();
+        self.cull(EARLY);
         self.draw_opaque(EARLY)
     }
 
     /// And once more for an observer, who sees the camera's cut coloured by its fate.
-    pub fn observe(&mut self, frame: &Frame, tallies: &Buffer) -> Result<()> {
+    fn observe(&mut self, frame: &Frame, tallies: &Buffer) {
         self.begin(Stage::Shading, "observer", Work::Any);
         self.is_observing = true;
         self.resources.record_view(self.commands, frame);
-        self.geometry(false)?;
-        self.draw_blended()?;
-        self.shade()?;
+        self.geometry(false);
+        self.draw_blended();
+        self.shade();
         self.commands.copy(&self.resources.queues[0].tally, tallies, 2 * size_of::<Tally>() as u64);
-        Ok(())
-    }
-
-    /// The span that is still open.
-    pub fn span(self) -> Span {
-        self.span
     }
 
     fn in_shadows(&self) -> bool {
         self.span.0 == Stage::Shadows
     }
 
-    fn queues(&self) -> &Queues {
+    fn queues(&self) -> &'a Queues {
         &self.resources.queues[usize::from(self.in_shadows())]
     }
 
@@ -144,13 +163,12 @@ impl<'a, 'device> Passes<'a, 'device> {
         self.commands.bind_sets(&self.pipelines.layout, &[&self.resources.canvas.set, &self.scene.textures.set]);
     }
 
-    fn bind(&mut self, shader: Shader, variant: Variant, step: Step) -> Result<()> {
+    fn bind(&mut self, shader: Shader, variant: Variant, step: Step) {
         self.pipelines.bind(self.commands, Program::Compute(shader), variant, step)
     }
 
     /// Runs the grid that earlier passes have sized for a queue.
     fn dispatch_queue(&mut self, phase: u32, queue: u32) {
-        let tally = &self.resources.queues[usize::from(self.in_shadows())].tally;
-        self.commands.dispatch_indirect(tally, Tally::command_offset(phase, queue));
+        self.commands.dispatch_indirect(&self.queues().tally, Tally::command_offset(phase, queue));
     }
 }

@@ -7,7 +7,7 @@ use meshlet_shaders::layout::*;
 use super::Passes;
 use crate::pipelines::{Output, Program};
 use crate::round::Tally;
-use crate::{Path, Result, Stage};
+use crate::{Path, Stage};
 
 /// The lanes of a workgroup that takes clusters apart. Half a cluster wastes fewer on small ones than a whole one.
 const RASTER_GROUP: u32 = CLUSTER_SIZE / 2;
@@ -16,7 +16,7 @@ const RASTER_GROUP: u32 = CLUSTER_SIZE / 2;
 type Names = [&'static str; 2];
 
 impl Passes<'_, '_> {
-    pub(super) fn draw_opaque(&mut self, phase: u32) -> Result<()> {
+    pub(super) fn draw_opaque(&mut self, phase: u32) {
         let names = [
             self.name(phase, ["triangles", "late triangles", "shadow triangles"]),
             self.name(phase, ["tiles and hardware", "late tiles and hardware", "shadow tiles and hardware"]),
@@ -30,9 +30,9 @@ impl Passes<'_, '_> {
     }
 
     /// Lists the blended fragments that lie in front of the finished visibility buffer.
-    pub fn draw_blended(&mut self) -> Result<()> {
+    pub fn draw_blended(&mut self) {
         if !self.shape().blending {
-            return Ok(());
+            return;
         }
         self.draw(
             Stage::Shading,
@@ -43,7 +43,7 @@ impl Passes<'_, '_> {
         )
     }
 
-    fn draw(&mut self, stage: Stage, names: Names, phase: u32, coverages: &[u32], output: Output) -> Result<()> {
+    fn draw(&mut self, stage: Stage, names: Names, phase: u32, coverages: &[u32], output: Output) {
         let (shape, features) = (self.queues().shape, self.scene.features);
         let used = coverages.iter().copied().filter(|coverage| features.has_coverage(*coverage));
         let software: Vec<_> = used.clone().filter(|_| shape.software).collect();
@@ -57,23 +57,22 @@ impl Passes<'_, '_> {
             self.begin(stage, names[0], Work::Compute);
         }
         for &coverage in &software {
-            self.bind(Shader::SmallTriangles, Variant { group_size, ..self.raster_variant(coverage) }, step(0))?;
+            self.bind(Shader::SmallTriangles, Variant { group_size, ..self.raster_variant(coverage) }, step(0));
             self.dispatch_queue(phase, QUEUE_BINS + SOFTWARE_BINS + coverage);
         }
         for &class in listed {
-            self.bind(Shader::ListTriangles, Variant { group_size, ..self.variant() }, step(class))?;
+            self.bind(Shader::ListTriangles, Variant { group_size, ..self.variant() }, step(class));
             self.dispatch_queue(phase, QUEUE_BINS + class);
         }
 
         self.begin(stage, names[1], if shape.hardware { Work::Any } else { Work::Compute });
         for &coverage in &software {
-            self.bind(Shader::LargeTriangles, self.raster_variant(coverage), step(0))?;
+            self.bind(Shader::LargeTriangles, self.raster_variant(coverage), step(0));
             self.dispatch_queue(phase, QUEUE_PIECES + SOFTWARE_BINS + coverage);
         }
         if shape.hardware {
-            self.draw_hardware(phase, &classes, output)?;
+            self.draw_hardware(phase, &classes, output);
         }
-        Ok(())
     }
 
     fn raster_variant(&self, coverage: u32) -> Variant {
@@ -86,10 +85,9 @@ impl Passes<'_, '_> {
         }
     }
 
-    fn draw_hardware(&mut self, phase: u32, classes: &[u32], output: Output) -> Result<()> {
+    fn draw_hardware(&mut self, phase: u32, classes: &[u32], output: Output) {
         type Layout = vk::ImageLayout;
-        let (targets, queues) =
-            (&self.resources.canvas.targets, &self.resources.queues[usize::from(self.in_shadows())]);
+        let (targets, queues) = (&self.resources.canvas.targets, self.queues());
         let (color, depth, clear) = (&targets.ids, &targets.depths, phase == EARLY);
         let attachments = (output == Output::Attachments).then_some(Attachments {
             color: color.attachment(),
@@ -113,7 +111,7 @@ impl Passes<'_, '_> {
                     Program::Draw(path, output),
                     variant,
                     Step { phase, index: class, source, ..Step::default() },
-                )?;
+                );
                 let command = Tally::command_offset(phase, source + class);
                 match path {
                     Path::Indirect => self.commands.draw_indirect(&queues.tally, command),
@@ -125,6 +123,5 @@ impl Passes<'_, '_> {
         if attachments.is_some() {
             self.commands.transition(&[color, depth], Layout::ATTACHMENT_OPTIMAL, Layout::READ_ONLY_OPTIMAL);
         }
-        Ok(())
     }
 }

@@ -8,12 +8,11 @@ use super::Passes;
 use crate::host::HostOutput;
 use crate::pipelines::Program;
 use crate::renderer::Outputs;
-use crate::surface_shader::SurfacePipeline;
-use crate::{Result, Show, Stage};
+use crate::{Show, Stage};
 
 impl Passes<'_, '_> {
     /// Finds what the visible surfaces need of the lights, and what is under the picked pixel.
-    pub fn survey(&mut self) -> Result<()> {
+    pub fn survey(&mut self) {
         let (size, lights) = (self.shape().size, &self.resources.lights);
         let tiles = |tile: u32| size.map(|side| side.div_ceil(tile));
         let jobs = [
@@ -25,24 +24,23 @@ impl Passes<'_, '_> {
             self.begin(Stage::Shading, "lights", Work::Compute);
         }
         for (_, shader, grid) in jobs.into_iter().filter(|(needed, ..)| *needed) {
-            self.bind(shader, self.pixel_variant(), Step::default())?;
+            self.bind(shader, self.pixel_variant(), Step::default());
             self.commands.dispatch(grid);
         }
-        Ok(())
     }
 
     /// Writes out every surface, and runs the user's shader on them.
-    pub fn change_surfaces(&mut self, shader: &SurfacePipeline) -> Result<()> {
+    pub fn change_surfaces(&mut self) {
+        let Some(surfaces) = &self.resources.surfaces else { return };
         self.begin(Stage::Shading, "surfaces", Work::Compute);
-        self.each_pixel(Shader::Shade, Variant { user_stage: USER_BEFORE, ..self.material_variant() }, 0)?;
+        self.each_pixel(Shader::Shade, Variant { user_stage: USER_BEFORE, ..self.material_variant() }, 0);
         self.next("surface shader", Work::Compute);
-        self.resources.surfaces.iter().for_each(|surfaces| surfaces.record_shader(self.commands, shader));
+        surfaces.record_shader(self.commands);
         self.bind_sets();
-        Ok(())
     }
 
     /// Copies may be recorded in this pass too.
-    pub fn shade(&mut self) -> Result<()> {
+    pub fn shade(&mut self) {
         self.begin(Stage::Shading, "shade", Work::Any);
         let lights = &self.resources.lights;
         let variant = match self.is_observing {
@@ -69,35 +67,34 @@ impl Passes<'_, '_> {
     }
 
     /// Whatever follows shading.
-    pub fn finish_picture(&mut self, outputs: Outputs) -> Result<()> {
+    pub fn finish_picture(&mut self, outputs: Outputs) {
         if self.settings.antialiasing {
             self.next("antialias", Work::Compute);
-            self.each_pixel(Shader::Antialias, self.pixel_variant(), (!self.scene.moves.batches.is_empty()).into())?;
+            self.each_pixel(Shader::Antialias, self.pixel_variant(), (!self.scene.moves.batches.is_empty()).into());
         }
         if self.settings.show == Show::Spheres && outputs.host.is_none() {
             const GROUPS: u32 = 256;
             self.next("spheres", Work::Compute);
-            self.bind(Shader::Spheres, self.material_variant(), Step { phase: LATE, ..Step::default() })?;
+            self.bind(Shader::Spheres, self.material_variant(), Step { phase: LATE, ..Step::default() });
             self.commands.dispatch([GROUPS, 1]);
         }
         if outputs.distances.is_some() {
             self.next("distances", Work::Compute);
-            self.each_pixel(Shader::Distances, self.pixel_variant(), 0)?;
+            self.each_pixel(Shader::Distances, self.pixel_variant(), 0);
         }
-        outputs.host.map_or(Ok(()), |host| self.write_to_host(host))
+        outputs.host.iter().for_each(|host| self.write_to_host(host));
     }
 
-    fn write_to_host(&mut self, &HostOutput { color, depth, .. }: &HostOutput) -> Result<()> {
+    fn write_to_host(&mut self, &HostOutput { color, depth, .. }: &HostOutput) {
         self.next("host", Work::Any);
         let formats = AttachmentFormats { color: color.format(), depth: depth.format(), test: vk::CompareOp::ALWAYS };
         let step = Step { index: self.settings.antialiasing.into(), ..Step::default() };
         let variant = self.pixel_variant();
-        self.pipelines.bind(self.commands, Program::Host(formats), variant, step)?;
+        self.pipelines.bind(self.commands, Program::Host(formats), variant, step);
         self.commands.begin_drawing(self.shape().size, Some(Attachments { color, depth, clear: true }));
         self.commands.cull_back_faces(false);
         self.commands.draw(3);
         self.commands.end_drawing();
-        Ok(())
     }
 
     fn material_variant(&self) -> Variant {
@@ -111,10 +108,9 @@ impl Passes<'_, '_> {
         }
     }
 
-    fn each_pixel(&mut self, shader: Shader, variant: Variant, index: u32) -> Result<()> {
+    fn each_pixel(&mut self, shader: Shader, variant: Variant, index: u32) {
         let [width, height] = self.shape().size;
-        self.bind(shader, variant, Step { index, ..Step::default() })?;
+        self.bind(shader, variant, Step { index, ..Step::default() });
         self.commands.dispatch([width.div_ceil(PIXEL_GROUP_WIDTH), height.div_ceil(PIXEL_GROUP_HEIGHT)]);
-        Ok(())
     }
 }

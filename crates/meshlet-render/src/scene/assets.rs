@@ -68,13 +68,16 @@ impl Scene {
     fn read_asset(&mut self, reader: &mut Reader<impl Read + Seek>, residence: Residence) -> Result<Asset> {
         let contents = reader.contents();
         let texels = contents.images.iter().map(|info| image_bytes(&self.uploads.device, info, residence.largest_side));
+        let geometry = self.fixed_bytes() + fixed_bytes(contents, residence.all_pages);
         let needs = [
-            ("geometry", self.fixed_bytes() + fixed_bytes(contents, residence.all_pages), self.budgets.geometry),
-            ("textures", self.fixed_texture_bytes() + texels.sum::<u64>(), self.budgets.textures),
+            ("geometry", geometry, self.budgets.geometry),
+            ("textures", self.fixed_texture_bytes() + self.tail_bytes() + texels.sum::<u64>(), self.budgets.textures),
         ];
         if let Some((what, bytes, budget)) = needs.into_iter().find(|(_, bytes, budget)| bytes > budget) {
             return Err(Error::OverBudget { what, bytes, budget });
         }
+        // The next update starts a smaller pool.
+        self.streamer.take_if(|streamer| geometry + streamer.resident_bytes > self.budgets.geometry);
         self.assets_changed = true;
         Asset::load(reader, residence, &mut self.tables, &mut self.textures, &mut self.uploads)
     }
@@ -141,6 +144,13 @@ impl Scene {
 
     pub(super) fn fixed_bytes(&self) -> u64 {
         self.assets.values().map(|asset| asset.fixed_bytes).sum()
+    }
+
+    /// Of the smallest levels of the streamed textures, which are always resident.
+    fn tail_bytes(&self) -> u64 {
+        let streamed = self.assets.values().filter(|asset| asset.source.as_ref().is_some_and(|it| it.has_images));
+        let images = streamed.flat_map(|asset| &asset.contents.images);
+        images.map(|info| image_bytes(&self.uploads.device, info, TAIL_SIDE)).sum()
     }
 
     /// Of the textures that are not streamed.

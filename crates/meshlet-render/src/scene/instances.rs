@@ -96,7 +96,7 @@ impl Scene {
     pub fn set_transforms(&mut self, instances: &[InstanceId], transforms: &[DAffine3]) -> Result<()> {
         Error::check(instances.len() == transforms.len(), "each instance needs one transform")?;
         if self.family.is_empty() {
-            return self.objects.move_many(|index| instances[index].0, transforms);
+            return self.objects.move_many(instances, transforms, &self.assets);
         }
         let mut pairs = instances.iter().zip(transforms);
         pairs

@@ -64,7 +64,7 @@ impl Moves {
     pub(super) fn send(&mut self, lists: &[&[Move]], uploads: &mut Uploads) -> Result<u32> {
         let count: usize = lists.iter().map(|list| list.len()).sum();
         if count > 0 {
-            let (staged, room) = uploads.stage("the instances", count * size_of::<Move>())?;
+            let (staged, room) = uploads.stage_for_shader("the instances", count * size_of::<Move>())?;
             let mut rest: &mut [Move] = bytemuck::cast_slice_mut(room);
             let mut jobs = Vec::new();
             for list in lists {

@@ -1,5 +1,6 @@
 //! From a scene's edits to what the next frame sends.
 
+use meshlet_shaders::layout::Move;
 use rayon::prelude::*;
 
 use super::asset::Asset;
@@ -98,8 +99,15 @@ impl Scene {
 
     /// Returns how many parts have moved.
     fn send_moves(&mut self) -> Result<u32> {
-        let hidden: Vec<_> = self.removed.iter().cloned().flatten().map(hide).collect();
-        let mut shards = self.objects.commit(&self.assets);
+        let earlier = self.send_outcomes(&[])?;
+        self.objects.commit(&self.assets);
+        let moved = self.send_outcomes(&self.removed.iter().cloned().flatten().map(hide).collect::<Vec<_>>())?;
+        self.removed.drain(..).for_each(|parts| self.tables.parts.give_back(parts));
+        Ok(earlier + moved)
+    }
+
+    fn send_outcomes(&mut self, hidden: &[Move]) -> Result<u32> {
+        let mut shards = self.objects.take_outcomes();
         for shard in &shards {
             let outcome = &shard.outcome;
             outcome
@@ -111,14 +119,13 @@ impl Scene {
             self.bounds = self.bounds.union(outcome.bounds);
             self.fixtures_changed |= outcome.moves_fixtures;
         }
-        let lists: Vec<_> = shards.iter().map(|shard| &shard.outcome.moves[..]).chain([&hidden[..]]).collect();
+        let lists: Vec<_> = shards.iter().map(|shard| &shard.outcome.moves[..]).chain([hidden]).collect();
         let moved = self.moves.send(&lists, &mut self.uploads)?;
         // One instance of a huge asset must not leave its list behind for good.
         shards
             .iter_mut()
             .filter(|shard| shard.outcome.moves.len() > 1 << 16)
             .for_each(|shard| shard.outcome.moves = Vec::new());
-        self.removed.drain(..).for_each(|parts| self.tables.parts.give_back(parts));
         Ok(moved)
     }
 }

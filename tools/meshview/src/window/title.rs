@@ -21,7 +21,7 @@ pub struct Title {
 
 impl Title {
     pub fn new(args: &Args) -> Self {
-        let name = args.scene.as_ref().and_then(|path| path.file_name());
+        let name = args.scenes.first().and_then(|path| path.file_name());
         Self { scene: name.map_or("demo".into(), |name| printable(name.display())), shown: None }
     }
 

@@ -29,7 +29,7 @@ use crate::upload::Uploads;
 use crate::{Error, Result};
 
 /// Pages are copied on the render thread, at about this many bytes for each second since the last frame.
-const BYTES_PER_SECOND: f64 = 1e9;
+const BYTES_PER_SECOND: f64 = 5e8;
 const MOST_BYTES_PER_FRAME: usize = 32 << 20;
 
 pub(super) trait Stream: Read + Seek + Send {}
@@ -88,6 +88,7 @@ pub(crate) struct Streamer {
     changes: u64,
     settled: Option<u64>,
     last_frame: Instant,
+    spent: Vec<Vec<u32>>,
 }
 
 impl Streamer {
@@ -132,6 +133,7 @@ impl Streamer {
             changes: 0,
             settled: None,
             last_frame: Instant::now(),
+            spent: Vec::new(),
         })
     }
 
@@ -208,7 +210,12 @@ impl Streamer {
             && frame <= uploads.device.completed_frame()
         {
             let page_count = boards.pages[0].size() as usize / 4;
-            self.worker.ask(Wants { copy: boards.copy.clone(), page_count, images: textures.descriptor_images() });
+            self.worker.ask(Wants {
+                copy: boards.copy.clone(),
+                page_count,
+                images: textures.descriptor_images(),
+                _spent: std::mem::take(&mut self.spent),
+            });
             self.round = Round::Asked { changes };
         }
 
@@ -270,6 +277,7 @@ impl Streamer {
         }
         self.chunks.iter().zip(regions).for_each(|(chunk, regions)| uploads.copy(staged, chunk, regions));
         self.resident_bytes += next as u64;
+        self.spent.extend(pages.into_iter().map(|(_, words)| words));
         Ok(())
     }
 }

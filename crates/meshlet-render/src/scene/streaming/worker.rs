@@ -47,6 +47,8 @@ pub(super) struct Wants {
     pub page_count: usize,
     /// The image of each bindless texture.
     pub images: Vec<u32>,
+    /// The last round's pages, to be freed here and not on the render thread.
+    pub _spent: Vec<Vec<u32>>,
 }
 
 /// How a round went.
@@ -160,7 +162,7 @@ impl Rounds {
             streamed.contents.decode_page(&stored, &mut words)?;
             Ok(Step::Page { page: streamed.first_page + page as u32, place: place.clone(), words })
         };
-        let steps: Vec<_> = pages.par_iter().zip(stored).map(decode).collect::<Result<_>>()?;
+        let steps: Vec<_> = pages.par_iter().zip(stored).with_min_len(BATCH / 4).map(decode).collect::<Result<_>>()?;
         steps.into_iter().try_for_each(|step| self.send(step))
     }
 
