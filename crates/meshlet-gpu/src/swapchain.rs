@@ -1,5 +1,8 @@
 //! Showing images in a window.
 
+#[cfg(target_os = "linux")]
+mod xcb;
+
 use std::sync::Arc;
 
 use ash::{khr, vk};
@@ -7,7 +10,7 @@ use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use crate::queue::FRAMES_IN_FLIGHT;
 use crate::retire::Owned;
-use crate::{Commands, Device, Error, Image, Instance, Queue, Result};
+use crate::{Commands, Device, Error, Image, Instance, Queue, Result, ValidationLog};
 
 /// Any window that Vulkan can draw to.
 pub trait Window: HasWindowHandle + HasDisplayHandle {}
@@ -21,6 +24,21 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// Makes an instance that can present to a window, and the window's surface.
+    pub fn with_instance(window: Arc<dyn Window>, validation: Option<ValidationLog>) -> Result<(Arc<Instance>, Self)> {
+        match Instance::new(Some(&*window), validation.clone()) {
+            Ok(instance) => Ok((instance.clone(), Self::new(&instance, window)?)),
+            Err(Error::Vulkan(vk::Result::ERROR_EXTENSION_NOT_PRESENT)) => {
+                #[cfg(target_os = "linux")]
+                if let Some(window) = xcb::view(window) {
+                    return Self::with_instance(window, validation);
+                }
+                Err(Error::Window("no Vulkan driver has the surface extension for this window system".into()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
     /// Makes a surface, on an instance that was made for this window.
     pub fn new(instance: &Arc<Instance>, window: Arc<dyn Window>) -> Result<Self> {
         let failed = |error: HandleError| Error::Window(error.to_string());

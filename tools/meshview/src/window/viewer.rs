@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use meshlet_render::gpu::{Device, Instance, Queue, Surface, Swapchain, ValidationLog};
+use meshlet_render::gpu::{Device, Queue, Surface, Swapchain, ValidationLog};
 use meshlet_render::{Offscreen, Settings};
 use winit::window::Window;
 
@@ -34,8 +34,7 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(args: &Args, validation: Option<ValidationLog>, window: Arc<Window>) -> Result<Self> {
-        let instance = Instance::new(Some(&*window), validation)?;
-        let surface = Surface::new(&instance, window.clone())?;
+        let (instance, surface) = Surface::with_instance(window.clone(), validation)?;
         let device = setup::device(args, &instance, Some(&surface))?;
         let size = args.size.unwrap_or(window.inner_size().into()).map(|side: u32| side.max(1));
         let settings = Settings { size, ..setup::settings(args, &device)? };
