@@ -14,6 +14,7 @@ mod memory;
 mod normals;
 mod occlusion;
 mod overflow;
+mod portability;
 mod rasterizers;
 mod settings;
 mod shadows;

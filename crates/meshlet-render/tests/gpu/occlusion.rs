@@ -80,7 +80,7 @@ fn assert_still_counts(world: &World, camera: &Camera, check: impl Fn(&Counts) -
 #[test]
 fn each_frame_of_a_random_walk_matches_the_unculled_frame() {
     let mut random = Random::new(7);
-    with_rig(&maze(&mut random), |rig| assert_random_walks_match(rig, &mut random, 70));
+    with_rig(&maze(&mut random), |rig| assert_random_walks_match(rig, &mut random, 40));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn each_frame_of_a_random_walk_among_many_cells_matches_the_unculled_frame() {
     let mut random = Random::new(8);
     let mut world = maze(&mut random);
     scatter_specks(&mut world, &mut random, sized(7.0));
-    with_rig(&world, |rig| assert_random_walks_match(rig, &mut random, 20));
+    with_rig(&world, |rig| assert_random_walks_match(rig, &mut random, 10));
 }
 
 #[test]

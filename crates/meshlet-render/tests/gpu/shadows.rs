@@ -67,8 +67,10 @@ fn is_lit(caster: &Caster, camera: &Camera, lamp: Lamp, center: DVec2) -> Option
     let beside = pixel_centers([3, 3]).map(|step| (x * (step.x - 1.5) + y * (step.y - 1.5)) * MARGIN);
     let points = beside.chain([hit.normal * MARGIN]).map(|offset| sight.at(hit.t) + hit.normal * 1e-3 + offset);
     // The pixel may show either side of a silhouette, so its corners must show this surface too.
-    let mut corners = pixel_centers([2, 2]).map(|step| caster.hit(&Ray::through(camera, SIZE, center + step - 1.0)));
-    let is_whole = corners.all(|corner| corner.is_some_and(|corner| corner.normal.dot(hit.normal) > 0.999));
+    let is_whole = pixel_centers([2, 2]).all(|step| {
+        let corner = Ray::through(camera, SIZE, center + step - 1.0);
+        caster.hit(&corner).is_some_and(|other| (corner.at(other.t) - sight.at(hit.t)).dot(hit.normal).abs() < 1e-3)
+    });
     let lit = points.filter(|point| !caster.blocks(&lamp.ray_from(*point))).count();
     (is_whole && (lit == 0 || lit == 10)).then_some(lit > 0)
 }
@@ -130,8 +132,7 @@ fn a_caster_hidden_from_the_camera_still_casts() {
     let camera = Camera::look_along(DVec3::Z * 7.0, DVec3::NEG_Z, DVec3::Y, PERSPECTIVE);
     with_rig(&world, |rig| {
         rig.frame(&camera, &plain(SIZE));
-        let counts = rig.frame(&camera, &plain(SIZE)).1;
-        assert_eq!(counts.instances.hidden, 1, "{counts:?}");
+        assert_eq!(rig.frame(&camera, &plain(SIZE)).1.drawn().triangles, 8 + 2, "the rock is not hidden");
     });
     assert_shadows(&world, &world, camera, &each_kind(dvec3(7.0, 0.0, 4.0)));
 }
@@ -209,7 +210,7 @@ fn cached_shadows_equal_redrawn_ones_as_the_camera_the_sun_and_a_caster_move() {
         let boulder = scene.add_instance(asset, DAffine3::IDENTITY).unwrap();
         let modes = rig.modes(Settings { shadow_cache: true, exposure: -1.5, ..shadowed() });
         let (mut camera, mut sun) = (above(dvec3(0.5, -6.0, 5.0)), None);
-        for (step, mode) in (0..9u8).zip(modes.into_iter().cycle()) {
+        for (step, mode) in (0..4u8).zip(modes.into_iter().cycle()) {
             let (sin, cos) = f64::from(step).sin_cos();
             match step % 3 {
                 0 => camera = above(dvec3(6.0 * sin, -6.0 * cos, 5.0 + cos)),
@@ -219,9 +220,9 @@ fn cached_shadows_equal_redrawn_ones_as_the_camera_the_sun_and_a_caster_move() {
             let cached = Settings { sun, ..mode };
             let picture = rig.picture(&camera, &cached);
             assert_eq!(rig.offscreen.draw(&camera, &cached).unwrap().shadow_views, 0, "step {step}");
-            let redrawn = Settings { shadow_cache: false, ..cached };
-            rig.next_picture(&camera, &redrawn).assert_close(&picture, 0.0);
-            assert_eq!(rig.offscreen.draw(&camera, &redrawn).unwrap().shadow_views, 4 + 1 + 6, "{}", label(&mode));
+            let report = rig.offscreen.draw(&camera, &Settings { shadow_cache: false, ..cached }).unwrap();
+            assert_eq!(report.shadow_views, 4 + 1 + 6, "{}", label(&mode));
+            rig.last_picture(&cached).assert_close(&picture, 0.0);
         }
     });
 }

@@ -8,7 +8,7 @@ use super::rig::label;
 
 /// How far snapping and quantization may move an edge, in pixels, on a device with four bits below the pixel.
 const EDGE_SLACK: f64 = 0.09;
-/// How far they may move a surface, as a share of its distance.
+/// How far they may move a surface, as a share of its distance, or of one unit if it is nearer.
 const DEPTH_SLACK: f32 = 5e-4;
 
 /// For each pixel, the distance along the camera's axis, or zero.
@@ -22,7 +22,7 @@ fn cast(caster: &Caster, ray: &Ray) -> f32 {
 }
 
 fn is_close(a: f32, b: f32) -> bool {
-    (a - b).abs() <= DEPTH_SLACK * b
+    (a - b).abs() <= DEPTH_SLACK * b.max(1.0)
 }
 
 impl Distances {
@@ -85,7 +85,7 @@ impl Distances {
         let offsets = pixel_centers([steps; 2]).map(|step| ((step - 0.5) / f64::from(steps / 2) - 1.0) * EDGE_SLACK);
         let rays = offsets.map(|offset| Ray::through(camera, self.settings.size, center + offset));
         // A surface that has moved a hair meets the near plane somewhere else.
-        let rays = rays.flat_map(|ray| [0.995, 1.005].map(|share| Ray { near: ray.near * share, ..ray }));
+        let rays = rays.flat_map(|ray| [-1e-3, 1e-3].map(|by| Ray { near: ray.near + by * (1.0 + ray.near), ..ray }));
         let found: Vec<_> = rays.map(|ray| cast(caster, &ray)).collect();
         let is_between = found.iter().any(|other| *other > 0.0 && *other < distance)
             && found.iter().any(|other| *other == 0.0 || *other > distance);

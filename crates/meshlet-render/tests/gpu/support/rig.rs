@@ -155,6 +155,10 @@ impl Rig {
     /// The picture of one frame, whatever came before it.
     pub fn next_picture(&mut self, camera: &Camera, settings: &Settings) -> Picture {
         self.offscreen.draw(camera, settings).unwrap();
+        self.last_picture(settings)
+    }
+
+    pub fn last_picture(&mut self, settings: &Settings) -> Picture {
         Picture::new(settings, self.offscreen.read_picture().unwrap())
     }
 

@@ -1,0 +1,205 @@
+//! Pages that stream into a pool smaller than their file.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use meshlet_format::Reader;
+use meshlet_render::glam::{DAffine3, DVec3};
+use meshlet_render::{Budgets, Camera, Error, Projection, Settings};
+
+use crate::disk::Disk;
+use crate::stage::{on_stage, unlit};
+use crate::support::looks::{film, two_sided};
+use crate::support::random::Random;
+use crate::support::rig::Rig;
+use crate::support::shapes::rock;
+use crate::support::views::front;
+use crate::support::world::{World, sized};
+
+/// A closed surface. Small clusters, and coordinates that nothing reads, spread its triangles over many pages.
+static SHELL: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut mesh = rock(100, 0.15);
+    let wave = |[x, y, z]: &[f32; 3]| [x * 9.0 + z, y * 9.0 - z];
+    mesh.uvs = [(); 2].map(|()| mesh.positions.iter().map(wave).collect());
+    mesh.uv_texels = [16384.0; 2];
+    World::of(mesh, two_sided()).with_clusters(32, 32).file()
+});
+
+fn page_bytes() -> u64 {
+    let reader = Reader::open(Cursor::new(&*SHELL)).unwrap();
+    reader.contents().pages.iter().map(|page| 4 * u64::from(page.words)).sum()
+}
+
+/// Empties the scene, with room for this share of the pages of one shell. Returns the budget.
+fn make_room(rig: &mut Rig, share: f64) -> u64 {
+    let geometry = (page_bytes() as f64 * share) as u64;
+    rig.clear_with(Budgets { geometry, textures: 0 });
+    geometry
+}
+
+fn settings(lod_error: f32) -> Settings {
+    Settings { lod_error, ..unlit([64, 48]) }
+}
+
+/// Looks out from the middle.
+fn inside(direction: DVec3, fov_y: f32) -> Camera {
+    Camera::look_at(DVec3::ZERO, direction, Projection::Perspective { fov_y, near: 0.05 })
+}
+
+/// Adds a shell of film, so that a picture tells how many surfaces each pixel's ray crosses.
+fn add_shell(rig: &mut Rig, transform: DAffine3, seed: u64) -> Disk {
+    let disk = Disk::new(&SHELL);
+    let (instance, film) = (disk.place(rig, transform), rig.scene().add_material(&film(), None).unwrap());
+    rig.scene().set_material(instance, Some(film)).unwrap();
+    let mut state = disk.state();
+    (state.delays, state.bytes_read) = (Some(Random::new(seed)), 0);
+    drop(state);
+    disk
+}
+
+/// Wanders inside the shells until each disk has been read for half as many bytes as it holds. A ray from there
+/// crosses a closed surface an odd number of times, so a hole, a crack or two levels in one place change the parity.
+fn wander(rig: &mut Rig, disks: &[&Disk], budget: u64, random: &mut Random) {
+    let goals: Vec<_> = disks.iter().map(|disk| disk.state().bytes_read + SHELL.len() as u64 / 2).collect();
+    let (mut camera, mut lod_error) = (inside(DVec3::X, 1.0), 0.0);
+    for frame in 0..3000 {
+        camera.eye = (camera.eye + random.point(0.03)).clamp_length_max(0.4);
+        if random.chance(0.25) {
+            camera = Camera { eye: camera.eye, ..inside(random.direction(), random.between(0.3, 1.5) as f32) };
+            lod_error = [0.0, 0.02, 0.1][random.below(3)];
+        }
+        let layers = rig.next_picture(&camera, &settings(lod_error)).film_layers();
+        let is_whole = |count: &&u32| (**count as usize).checked_sub(disks.len()).is_some_and(|extra| extra % 2 == 0);
+        let wrong: Vec<_> = layers.iter().enumerate().filter(|(_, count)| !is_whole(count)).collect();
+        if !wrong.is_empty() { println!("frame {frame}: (pixel, layers): {wrong:?} {lod_error} {camera:?}");
+           for s in [Settings{culling:false,..settings(lod_error)}] { let l = rig.next_picture(&camera, &s).film_layers(); println!("{:?}", l[wrong[0].0]); } }
+        assert!(rig.scene().geometry_bytes() <= budget);
+        if disks.iter().zip(&goals).all(|(disk, goal)| disk.state().bytes_read >= *goal) {
+            return println!("{frame} frames");
+        }
+    }
+    panic!("too little was streamed");
+}
+
+#[test]
+fn a_tiny_pool_and_a_slow_disk_never_show_a_hole() {
+    println!("{} bytes of pages, file {}", page_bytes(), SHELL.len());
+    on_stage(|rig| {
+        let (budget, mut random) = (make_room(rig, 0.45), Random::new(2));
+        let disk = add_shell(rig, sized(1.0), 3);
+        (0..3).for_each(|_| wander(rig, &[&disk], budget, &mut random));
+    });
+}
+
+#[test]
+fn assets_that_share_a_pool_never_show_a_hole() {
+    on_stage(|rig| {
+        let (budget, mut random) = (make_room(rig, 1.2), Random::new(4));
+        let [inner, outer] = [1, 2].map(|size| add_shell(rig, sized(size as f64), size));
+        wander(rig, &[&inner, &outer], budget, &mut random);
+        // Another comes while loads are under way.
+        let third = add_shell(rig, DAffine3::from_rotation_x(1.0) * sized(3.0), 3);
+        assert!(rig.scene().geometry_bytes() <= budget);
+        wander(rig, &[&inner, &outer, &third], budget, &mut random);
+    });
+}
+
+#[test]
+fn a_view_that_fits_settles_on_the_depth_of_the_whole_file() {
+    let views = [(front(3.0), 0.5), (inside(DVec3::X, 0.3), 0.0), (inside(DVec3::NEG_Y, 0.4), 0.02), (front(9.0), 1.0)];
+    on_stage(|rig| {
+        rig.show_whole(&SHELL);
+        let expected = views.map(|(camera, error)| rig.offscreen.distances(&camera, &settings(error)).unwrap());
+        let budget = make_room(rig, 0.8);
+        Disk::new(&SHELL).place(rig, sized(1.0));
+        let roots = rig.scene().geometry_bytes();
+        for ((camera, error), expected) in views.into_iter().zip(expected) {
+            assert_eq!(rig.offscreen.settle(&camera, &settings(error)).unwrap().forced_error, None, "{camera:?}");
+            assert!(rig.offscreen.distances(&camera, &settings(error)).unwrap() == expected, "{camera:?}");
+        }
+        assert!((roots + 1..=budget).contains(&rig.scene().geometry_bytes()));
+    });
+}
+
+#[test]
+fn a_view_that_does_not_fit_reports_its_error_and_stops_loading() {
+    let (mut camera, fine) = (front(2.5), settings(0.01));
+    on_stage(|rig| {
+        let errors = [0.4, 0.7].map(|share| {
+            let (budget, disk) = (make_room(rig, share), Disk::new(&SHELL));
+            disk.place(rig, sized(1.0));
+            let error = rig.offscreen.settle(&camera, &fine).unwrap().forced_error.unwrap();
+            assert!(error > fine.lod_error && rig.scene().geometry_bytes() <= budget);
+
+            // A camera that trembles keeps asking, for pages that are about as urgent as those it has.
+            let (read, mut random) = (disk.state().bytes_read, Random::new(5));
+            for _ in 0..12 {
+                camera.eye = front(2.5).eye + random.point(0.01);
+                rig.offscreen.draw(&camera, &fine).unwrap();
+            }
+            rig.offscreen.settle(&camera, &fine).unwrap();
+            assert_eq!(disk.state().bytes_read, read);
+
+            // The error is honest: asking for a little more than that fits.
+            assert_eq!(rig.offscreen.settle(&camera, &settings(1.1 * error)).unwrap().forced_error, None);
+            error
+        });
+        assert!(errors[0] > errors[1], "{errors:?}");
+    });
+}
+
+#[test]
+fn the_pool_takes_the_room_of_a_removed_asset() {
+    let all = Settings { culling: false, ..settings(0.0) };
+    on_stage(|rig| {
+        make_room(rig, 1.8);
+        let whole = rig.scene().load_asset(Disk::new(&SHELL)).unwrap();
+        Disk::new(&SHELL).place(rig, sized(1.0));
+        assert!(rig.offscreen.settle(&front(3.0), &all).unwrap().forced_error.is_some());
+        rig.scene().remove_asset(whole).unwrap();
+        assert_eq!(rig.offscreen.settle(&front(3.0), &all).unwrap().forced_error, None);
+    });
+}
+
+#[test]
+fn roots_that_do_not_fit_are_refused() {
+    on_stage(|rig| {
+        make_room(rig, 0.001);
+        let results = [rig.scene().stream_asset(Disk::new(&SHELL)), rig.scene().load_asset(Disk::new(&SHELL))];
+        assert!(results.iter().all(|result| matches!(result, Err(Error::OverBudget { what: "geometry", .. }))));
+        assert_eq!(rig.scene().geometry_bytes(), 0);
+    });
+}
+
+#[test]
+fn a_file_that_goes_bad_while_open_gives_an_error_and_can_be_replaced() {
+    type Harm = fn(&mut Vec<u8>);
+    let pages = Reader::open(Cursor::new(&*SHELL)).unwrap().contents().pages.len();
+    assert!(pages > 8);
+    let harms: [(Harm, _); 2] = [
+        (|file| *file.get_mut(SHELL.len() / 2).unwrap() ^= 1, "does not match its checksum"),
+        (|file| file.truncate(SHELL.len() / 2), "cut short"),
+    ];
+    let (camera, all) = (front(3.0), Settings { culling: false, ..settings(0.0) });
+    on_stage(|rig| {
+        rig.show_whole(&SHELL);
+        let expected = rig.offscreen.distances(&camera, &all).unwrap();
+        for (harm, words) in harms {
+            make_room(rig, 1.9);
+            let disk = Disk::new(&SHELL);
+            let asset = rig.scene().stream_asset(disk.clone()).unwrap();
+            let instance = rig.scene().add_instance(asset, sized(1.0)).unwrap();
+            harm(disk.state().file.get_mut());
+            for _ in 0..2 {
+                let error = rig.offscreen.settle(&camera, &all).unwrap_err();
+                assert!(matches!(error, Error::File(_)) && error.to_string().contains(words), "{error}");
+                // The next frame draws what there is.
+                assert!(rig.frame(&camera, &all).0.covered() > 300);
+            }
+            rig.scene().remove_instance(instance).unwrap();
+            rig.scene().remove_asset(asset).unwrap();
+            Disk::new(&SHELL).place(rig, sized(1.0));
+            assert!(rig.offscreen.distances(&camera, &all).unwrap() == expected);
+        }
+    });
+}
