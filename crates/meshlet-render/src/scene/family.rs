@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use glam::DAffine3;
 
 use super::handle::Key;
-use super::objects::{MOVED, Objects};
+use super::objects::Objects;
 use crate::{Error, Result};
 
 /// Only instances that have a parent or children are known here.
@@ -24,13 +24,13 @@ impl Family {
 
     /// The transform that was set for an instance.
     pub fn local(&self, objects: &Objects, key: Key) -> Result<DAffine3> {
-        let world = objects.get(key)?.world;
+        let world = objects.world(key)?;
         Ok(self.parents.get(&key).map_or(world, |(_, local)| *local))
     }
 
     /// Moves an instance within its parent's space, and all below it along.
     pub fn set_local(&mut self, objects: &mut Objects, key: Key, transform: DAffine3) -> Result<()> {
-        objects.edit(key, MOVED)?.world = transform;
+        objects.set_world(key, transform)?;
         if self.is_empty() {
             return Ok(());
         }
@@ -38,7 +38,7 @@ impl Family {
         let mut waiting = vec![key];
         while let Some(key) = waiting.pop() {
             if let Some((parent, local)) = self.parents.get(&key) {
-                objects.edit(key, MOVED)?.world = objects.get(*parent)?.world * *local;
+                objects.set_world(key, objects.world(*parent)? * *local)?;
             }
             waiting.extend(self.children_of(key));
         }

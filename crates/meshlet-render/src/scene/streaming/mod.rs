@@ -24,7 +24,7 @@ use super::Changes;
 use super::asset::{Asset, fixed_bytes, resident_count};
 use super::pages::CHUNK_BYTES;
 use super::tables::Tables;
-use super::textures::Textures;
+use super::textures::{Textures, image_bytes};
 use crate::upload::Uploads;
 use crate::{Error, Result};
 
@@ -80,7 +80,9 @@ pub(crate) struct Streamer {
     pub dropped_levels: u32,
     worker: Worker,
     sources: Vec<Source>,
+    /// The room that it was given for pages and for mip levels, and the most that each could use.
     rooms: [u64; 2],
+    useful: [u64; 2],
     chunks: Vec<Arc<Buffer>>,
     boards: Option<Boards>,
     round: Round,
@@ -95,12 +97,12 @@ impl Streamer {
     /// Starts with nothing but the roots resident. `rooms` are the bytes for pages and for mip levels.
     pub(super) fn start<'a>(
         assets: impl Iterator<Item = &'a Asset>,
-        mut rooms: [u64; 2],
+        rooms: [u64; 2],
         tables: &mut Tables,
         textures: &Textures,
         device: &Arc<Device>,
     ) -> Result<Self> {
-        let (mut streamed, mut useful) = (Vec::new(), 0);
+        let (mut streamed, mut useful) = (Vec::new(), [0; 2]);
         for (asset, source) in assets.filter_map(|asset| Some((asset, asset.source.clone()?))) {
             let contents = asset.contents.clone();
             let fixed = resident_count(&contents, !source.has_pages);
@@ -108,17 +110,23 @@ impl Streamer {
             for (group, error) in missing_errors(&contents, 0..contents.meshes.len(), |page| page < fixed) {
                 tables.missing_errors.write(asset.node_run.start + group, &[error]);
             }
-            useful += fixed_bytes(&contents, true) - asset.fixed_bytes;
+            // A little more than everything, since the pool is never filled to the brim.
+            useful[0] += (fixed_bytes(&contents, true) - asset.fixed_bytes) * 9 / 8;
+            useful[1] += contents
+                .images
+                .iter()
+                .filter(|_| source.has_images)
+                .map(|info| image_bytes(device, info, u32::MAX))
+                .sum::<u64>();
             let sides = asset.image_run.clone().map(|image| textures.side(image)).collect();
             let [first_page, first_node, first_image] =
                 [&asset.page_run, &asset.node_run, &asset.image_run].map(|run| run.start);
             streamed.push(Streamed { source, contents, first_page, first_node, first_image, sides });
         }
 
-        // A little more than everything, since the pool is never filled to the brim.
-        rooms[0] = rooms[0].min(useful + useful / 8);
-        let count = rooms[0].div_ceil(4 * CHUNK_BYTES);
-        let chunk = |_| Buffer::new(device, "the geometry pool", rooms[0] / count, Memory::Device).map(Arc::new);
+        let pool = rooms[0].min(useful[0]);
+        let count = pool.div_ceil(4 * CHUNK_BYTES);
+        let chunk = |_| Buffer::new(device, "the geometry pool", pool / count, Memory::Device).map(Arc::new);
         let chunks: Vec<_> = (0..count).map(chunk).collect::<meshlet_gpu::Result<_>>()?;
         Ok(Self {
             resident_bytes: 0,
@@ -127,6 +135,7 @@ impl Streamer {
             sources: streamed.iter().map(|asset| asset.source.clone()).collect(),
             worker: Worker::start(device, streamed, chunks.iter().map(|chunk| chunk.size()).collect(), rooms[1]),
             rooms,
+            useful,
             chunks,
             boards: None,
             round: Round::None,
@@ -137,12 +146,15 @@ impl Streamer {
         })
     }
 
-    /// Whether it streams exactly these assets, within these rooms.
+    /// Whether it streams exactly these assets, within these rooms and with little of them to spare.
     pub(super) fn suits<'a>(&self, assets: impl Iterator<Item = &'a Asset>, rooms: [u64; 2]) -> bool {
         let identity = |source: &Source| Arc::as_ptr(&source.reader);
         let same = assets.filter_map(|asset| asset.source.as_ref()).map(identity).eq(self.sources.iter().map(identity));
-        same && self.rooms[0] <= rooms[0]
-            && (self.rooms[1] <= rooms[1] || self.sources.iter().all(|source| !source.has_images))
+        let still_fits = |kind: usize| {
+            let [held, possible] = [self.rooms[kind], rooms[kind]].map(|room| room.min(self.useful[kind]));
+            (held..=held + held / 8).contains(&possible)
+        };
+        same && still_fits(0) && still_fits(1)
     }
 
     /// Makes room for a want of every page and texture in the scene, since shaders do not know which are streamed.

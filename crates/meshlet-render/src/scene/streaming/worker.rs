@@ -195,11 +195,9 @@ impl Rounds {
             let (asset, device) = (&self.assets[asset], &self.device);
             // The level at least as large as a want is below twice its size.
             let wanted = wanted.get(&(asset.first_image + image as u32)).map_or(0, |want| (2 * want).saturating_sub(1));
-            Demand {
-                held: asset.sides[image],
-                wanted,
-                bytes: move |side| image_bytes(device, &asset.contents.images[image], side),
-            }
+            let info = &asset.contents.images[image];
+            let wanted = wanted.min(info.width.max(info.height));
+            Demand { held: asset.sides[image], wanted, bytes: move |side| image_bytes(device, info, side) }
         };
         let demands: Vec<_> = ids.iter().map(demand).collect();
         let (sides, dropped) = mips::choose(&demands, self.image_room);
