@@ -40,7 +40,7 @@ fn assert_random_walks_match(rig: &mut Rig, random: &mut Random, frames: usize) 
     for mut settings in modes.iter().copied() {
         let mut camera = random.camera(8.0, 3.0);
         let step = |frame: usize| {
-            if frame % 5 == 0 {
+            if frame.is_multiple_of(5) {
                 settings.size = SIZES[random.below(SIZES.len())];
             }
             if frame % 5 == 3 {

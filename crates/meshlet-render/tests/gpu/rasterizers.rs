@@ -140,6 +140,9 @@ fn the_threshold_decides_which_rasterizer_draws() {
 fn the_devices_threshold_is_zero_without_a_compute_rasterizer() {
     with_rig(&World::default(), |rig| {
         assert_eq!(software_edge(&rig.device, None).unwrap() > 0.0, rig.has_software());
+        if !rig.has_software() {
+            assert_eq!(measure_software_edge(&rig.device).unwrap(), 0.0);
+        }
     });
 }
 

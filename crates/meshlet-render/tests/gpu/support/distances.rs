@@ -89,6 +89,8 @@ impl Distances {
         let found: Vec<_> = rays.map(|ray| cast(caster, &ray)).collect();
         let is_between = found.iter().any(|other| *other > 0.0 && *other < distance)
             && found.iter().any(|other| *other == 0.0 || *other > distance);
-        is_between || found.iter().any(|other| is_close(distance, *other))
+        // A triangle seen edge-on is so thin that these rays find only some of its distances.
+        let is_edge_on = found.contains(&0.0) && found.iter().any(|other| (other - distance).abs() < 0.02 * distance);
+        is_between || is_edge_on || found.iter().any(|other| is_close(distance, *other))
     }
 }
