@@ -83,7 +83,7 @@ fn check_interface(spirv: &[u32]) -> std::result::Result<(), String> {
             (OP_EXECUTION_MODE, [_, LOCAL_SIZE, size @ ..]) if size != [USER_GROUP, 1, 1] => {
                 return Err(format!("its workgroups must be {USER_GROUP} by 1 by 1"));
             }
-            (OP_DECORATE, [_, BINDING | DESCRIPTOR_SET, 1..]) => {
+            (OP_DECORATE, [_, BINDING | DESCRIPTOR_SET, 1..=u32::MAX]) => {
                 return Err("it may use no resource but the surfaces, at binding 0 of set 0".into());
             }
             _ => {}

@@ -1,6 +1,8 @@
 //! Animated nodes, skins and morph targets, against glTF's formulas and a ray caster.
 
-use meshlet_format::scene::{Animation, Camera as Lens, Channel, Deformation, Interpolation, Node, Property, Skin, Transform};
+use meshlet_format::scene::{
+    Animation, Camera as Lens, Channel, Deformation, Interpolation, Node, Property, Skin, Transform,
+};
 use meshlet_format::source::{Influences, MorphTarget};
 use meshlet_render::glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 use meshlet_render::{AnimationInfo, Camera, Playback, Settings};
@@ -41,7 +43,12 @@ fn puppet() -> World {
 
     let node = |parent, mesh, translation: [f64; 3], scale| {
         let (translation, scale) = (translation.into(), Vec3::splat(scale));
-        Node { parent, mesh, transform: Transform::Parts { translation, rotation: Quat::IDENTITY, scale }, ..Node::default() }
+        Node {
+            parent,
+            mesh,
+            transform: Transform::Parts { translation, rotation: Quat::IDENTITY, scale },
+            ..Node::default()
+        }
     };
     let scene = &mut world.source.scene;
     scene.nodes = vec![

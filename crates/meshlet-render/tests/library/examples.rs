@@ -66,9 +66,10 @@ fn generated_mesh_draws_and_picks_what_it_has_built() {
 }
 
 #[test]
-fn host_engine_draws_its_triangle_through_the_scene() {
+fn host_engine_draws_its_triangle_through_the_scene_and_gets_its_memory_back() {
     let folder = Folder::new();
-    assert!(!folder.run("host_engine", "ball.mlet picture.png", &[]).contains(" 0 KiB"));
+    let printed = folder.run("host_engine", "ball.mlet picture.png", &[]);
+    assert!(!printed.contains("had 0 ") && printed.contains("has kept 0"), "{printed}");
     // The ball hides the triangle's middle, and the triangle the sky beside it.
     let (picture, magenta) = (folder.picture(), Rgb([255, 0, 255]));
     assert!(is_mostly(1, &picture[(160, 120)]));
@@ -82,8 +83,9 @@ fn window_shows_a_file_on_a_virtual_display() {
     use std::process::Stdio;
 
     // The server ends when its one client has gone, or else at the time limit.
-    let arguments = "60 Xvfb -displayfd 1 -screen 0 640x480x24 -nolisten tcp -terminate".split(' ');
-    let mut server = Command::new("timeout").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let arguments = "300 Xvfb -displayfd 1 -screen 0 640x480x24 -nolisten tcp -terminate".split(' ');
+    let mut server =
+        Command::new("timeout").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let number = BufReader::new(server.stdout.take().unwrap()).lines().next();
     let display = format!(":{}", number.expect("this test needs Xvfb, which `cargo xtask test` supplies").unwrap());
     Folder::new().run("window", "ball.mlet 4", &[("DISPLAY", &display)]);

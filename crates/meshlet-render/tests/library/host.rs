@@ -3,7 +3,7 @@
 use half::f16;
 use meshlet_render::glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, camera, vec3};
 use meshlet_render::gpu::{Buffer, Image, ImageShape, Memory, Queue, vk};
-use meshlet_render::{Error, HostFrame, Report, Result, Settings};
+use meshlet_render::{Camera, Error, HostFrame, Projection, Report, Result, Settings};
 
 use crate::stage::{on_stage, unlit};
 use crate::support::caster::{Caster, Ray, pixel_centers};
@@ -175,7 +175,7 @@ fn linear_radiance_arrives_untouched_and_premultiplied() {
     let mut world = World::default();
     world.add(quad(), glowing(bright), at(-1.5, 0.0, 0.0));
     world.add(quad(), veil(faint, 0.25), at(1.5, 0.0, 0.0));
-    let settings = Settings { sky: false, tone_mapping: false, ..plain(SIZE) };
+    let settings = Settings { size: SIZE, sky: false, antialiasing: false, tone_mapping: false, ..Settings::default() };
     let [left, middle, right] = [12, 20, 28].map(|x| 15 * SIZE[0] as usize + x);
     on_stage(|rig| {
         rig.place(&world, sized(1.0));
@@ -193,8 +193,8 @@ fn eight_bit_targets_get_the_renderer_s_own_picture() {
     on_stage(|rig| {
         rig.place(&still_life(), sized(1.0));
         let settings = Settings { antialiasing: true, ..plain(SIZE) };
-        let projection = meshlet_render::Projection::Perspective { fov_y: 1.0, near: 0.5 };
-        let camera = meshlet_render::Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, projection);
+        let projection = Projection::Perspective { fov_y: 1.0, near: 0.5 };
+        let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, projection);
         let expected = rig.offscreen.picture(&camera, &settings).unwrap();
         for format in [vk::Format::R8G8B8A8_UNORM, vk::Format::R8G8B8A8_SRGB] {
             let mut drawn = draw(rig, Lens::front(), format, &settings).unwrap();

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use meshlet_format::Reader;
-use meshlet_render::glam::{DAffine3, DVec3};
+use meshlet_render::glam::{DAffine3, DVec3, Vec3};
 use meshlet_render::{Budgets, Camera, Error, Projection, Settings};
 
 use crate::disk::Disk;
@@ -12,9 +12,9 @@ use crate::stage::{on_stage, unlit};
 use crate::support::looks::{film, two_sided};
 use crate::support::random::Random;
 use crate::support::rig::Rig;
-use crate::support::shapes::rock;
-use crate::support::views::front;
-use crate::support::world::{World, sized};
+use crate::support::shapes::{quad, rock};
+use crate::support::views::{PERSPECTIVE, front, plain};
+use crate::support::world::{World, at, sized};
 
 /// A closed surface. Small clusters, and coordinates that nothing reads, spread its triangles over many pages.
 static SHELL: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -57,25 +57,33 @@ fn add_shell(rig: &mut Rig, transform: DAffine3, seed: u64) -> Disk {
     disk
 }
 
-/// Wanders inside the shells until each disk has been read for half as many bytes as it holds. A ray from there
-/// crosses a closed surface an odd number of times, so a hole, a crack or two levels in one place change the parity.
+/// Wanders in and round the shells until each disk has been read for half as many bytes as it holds. Whether a ray
+/// crosses a closed surface an odd number of times depends only on where it starts, so a hole, a crack or two levels
+/// in one place show in the count of layers.
 fn wander(rig: &mut Rig, disks: &[&Disk], budget: u64, random: &mut Random) {
+    /// Eight bits cannot tell more layers apart.
+    const MOST_LAYERS: u32 = 12;
     let goals: Vec<_> = disks.iter().map(|disk| disk.state().bytes_read + SHELL.len() as u64 / 2).collect();
-    let (mut camera, mut lod_error) = (inside(DVec3::X, 1.0), 0.0);
+    let (mut camera, mut lod_error) = (front(3.0), 0.0);
     for frame in 0..3000 {
-        camera.eye = (camera.eye + random.point(0.03)).clamp_length_max(0.4);
-        if random.chance(0.25) {
-            camera = Camera { eye: camera.eye, ..inside(random.direction(), random.between(0.3, 1.5) as f32) };
+        if random.chance(0.3) {
+            camera = match random.chance(0.5) {
+                true => {
+                    Camera { eye: random.point(0.15), ..inside(random.direction(), random.between(0.3, 1.5) as f32) }
+                }
+                false => Camera::look_at(random.direction() * 3.0, DVec3::ZERO, PERSPECTIVE),
+            };
             lod_error = [0.0, 0.02, 0.1][random.below(3)];
         }
-        let layers = rig.next_picture(&camera, &settings(lod_error)).film_layers();
-        let is_whole = |count: &&u32| (**count as usize).checked_sub(disks.len()).is_some_and(|extra| extra % 2 == 0);
-        let wrong: Vec<_> = layers.iter().enumerate().filter(|(_, count)| !is_whole(count)).collect();
-        if !wrong.is_empty() { println!("frame {frame}: (pixel, layers): {wrong:?} {lod_error} {camera:?}");
-           for s in [Settings{culling:false,..settings(lod_error)}] { let l = rig.next_picture(&camera, &s).film_layers(); println!("{:?}", l[wrong[0].0]); } }
-        assert!(rig.scene().geometry_bytes() <= budget);
+        let layers = rig.next_picture(&camera, &Settings { lod_error, ..unlit([64, 64]) }).film_layers();
+        // From outside, all is in view. From inside, a driver that clips triangles to the picture may miss a pixel.
+        let (least, slack) = if camera.eye.length() < 1.0 { (disks.len() as u32, 3) } else { (0, 0) };
+        let is_wrong = |count: u32| count < least || (count <= MOST_LAYERS && count % 2 != least % 2);
+        let wrong: Vec<_> = layers.iter().enumerate().filter(|(_, count)| is_wrong(**count)).collect();
+        assert!(wrong.len() <= slack, "frame {frame}, {camera:?}: (pixel, layers): {wrong:?}");
+        assert!(layers.iter().filter(|count| **count > 0).count() > 1000 && rig.scene().geometry_bytes() <= budget);
         if disks.iter().zip(&goals).all(|(disk, goal)| disk.state().bytes_read >= *goal) {
-            return println!("{frame} frames");
+            return;
         }
     }
     panic!("too little was streamed");
@@ -83,9 +91,8 @@ fn wander(rig: &mut Rig, disks: &[&Disk], budget: u64, random: &mut Random) {
 
 #[test]
 fn a_tiny_pool_and_a_slow_disk_never_show_a_hole() {
-    println!("{} bytes of pages, file {}", page_bytes(), SHELL.len());
     on_stage(|rig| {
-        let (budget, mut random) = (make_room(rig, 0.45), Random::new(2));
+        let (budget, mut random) = (make_room(rig, 0.3), Random::new(2));
         let disk = add_shell(rig, sized(1.0), 3);
         (0..3).for_each(|_| wander(rig, &[&disk], budget, &mut random));
     });
@@ -94,13 +101,13 @@ fn a_tiny_pool_and_a_slow_disk_never_show_a_hole() {
 #[test]
 fn assets_that_share_a_pool_never_show_a_hole() {
     on_stage(|rig| {
-        let (budget, mut random) = (make_room(rig, 1.2), Random::new(4));
-        let [inner, outer] = [1, 2].map(|size| add_shell(rig, sized(size as f64), size));
+        let (budget, mut random) = (make_room(rig, 0.7), Random::new(4));
+        let [inner, outer] = [(0.5, 1), (1.15, 2)].map(|(size, seed)| add_shell(rig, sized(size), seed));
         wander(rig, &[&inner, &outer], budget, &mut random);
         // Another comes while loads are under way.
-        let third = add_shell(rig, DAffine3::from_rotation_x(1.0) * sized(3.0), 3);
+        let middle = add_shell(rig, DAffine3::from_rotation_x(1.0) * sized(0.8), 3);
         assert!(rig.scene().geometry_bytes() <= budget);
-        wander(rig, &[&inner, &outer, &third], budget, &mut random);
+        wander(rig, &[&inner, &middle, &outer], budget, &mut random);
     });
 }
 
@@ -118,6 +125,28 @@ fn a_view_that_fits_settles_on_the_depth_of_the_whole_file() {
             assert!(rig.offscreen.distances(&camera, &settings(error)).unwrap() == expected, "{camera:?}");
         }
         assert!((roots + 1..=budget).contains(&rig.scene().geometry_bytes()));
+    });
+}
+
+#[test]
+fn a_caster_behind_the_camera_is_streamed_for_its_shadow() {
+    let lit = Settings { lod_error: 0.1, shadows: true, sun: Some(Vec3::Z), ..plain([48, 36]) };
+    let wall = World::of(quad(), two_sided());
+    let (camera, behind) = (front(3.0), at(0.0, 0.0, 6.0));
+    on_stage(|rig| {
+        let [whole, streamed, _] = [3.0, 1.9, 0.3].map(|share| {
+            make_room(rig, share);
+            let disk = Disk::new(&SHELL);
+            disk.place(rig, behind);
+            rig.place(&wall, sized(3.0));
+            let read = disk.state().bytes_read;
+            // Loads also arrive while frames are in flight.
+            (0..6).for_each(|_| rig.offscreen.submit(&camera, &lit).unwrap());
+            let picture = rig.picture(&camera, &lit);
+            assert_eq!(disk.state().bytes_read > read, share < 2.0);
+            picture
+        });
+        streamed.assert_close(&whole, 0.0);
     });
 }
 

@@ -1,6 +1,8 @@
 //! Users' functions between the materials and the lights. glslang's HLSL front end stands in for DXC.
 
-use glslang::{Compiler, CompilerOptions, Shader, ShaderInput, ShaderMessage, ShaderSource, ShaderStage, SourceLanguage};
+use glslang::{
+    Compiler, CompilerOptions, Shader, ShaderInput, ShaderMessage, ShaderSource, ShaderStage, SourceLanguage,
+};
 use meshlet_render::glam::{DVec2, Vec2, Vec3, vec3};
 use meshlet_render::material::{Material, Slot};
 use meshlet_render::{Error, Settings, SurfaceShader};
@@ -17,7 +19,8 @@ const SIDE: u32 = 12;
 const STRIPES: &str = include_str!("stripes.hlsl");
 
 fn compile(program: &str) -> Result<Vec<u8>, String> {
-    let messages = ShaderMessage::READ_HLSL | ShaderMessage::HLSL_OFFSETS | ShaderMessage::VULKAN_RULES | ShaderMessage::SPV_RULES;
+    let messages =
+        ShaderMessage::READ_HLSL | ShaderMessage::HLSL_OFFSETS | ShaderMessage::VULKAN_RULES | ShaderMessage::SPV_RULES;
     let options = CompilerOptions { source_language: SourceLanguage::HLSL, messages, ..CompilerOptions::default() };
     let (source, no_defines) = (ShaderSource::from(program), None::<&[(&str, Option<&str>)]>);
     let input = ShaderInput::new(&source, ShaderStage::Compute, &options, no_defines, None).unwrap();
@@ -122,7 +125,8 @@ fn each_blended_layer_is_changed_by_itself() {
     let mut world = World::of(quad(), one_sided());
     world.add(quad(), film(), at(1.0, 0.0, 1.0));
     world.add(quad(), film(), at(0.0, 1.0, 2.0));
-    let shader = shader("it.base_color = float3(round(it.position.zzz) == float3(0, 1, 2)); it.alpha *= it.position.z;");
+    let shader =
+        shader("it.base_color = float3(round(it.position.zzz) == float3(0, 1, 2)); it.alpha *= it.position.z;");
     on_stage(|rig| {
         rig.place(&world, sized(1.0));
         picture(rig, &shader, &unlit([SIDE; 2])).assert_shows(1.0, |center| {
@@ -167,7 +171,9 @@ fn the_program_keeps_the_user_s_file_and_lines() {
 fn hlsl_compiles_or_else_the_message_says_how_to_get_dxc() {
     match SurfaceShader::from_hlsl("stripes.hlsl", STRIPES) {
         Ok(_) => assert!(hassle_rs::Dxc::new(None).is_ok()),
-        Err(error) => assert!(["DXC", "Vulkan SDK", "SPIR-V"].iter().all(|it| error.to_string().contains(it)), "{error}"),
+        Err(error) => {
+            assert!(["DXC", "Vulkan SDK", "SPIR-V"].iter().all(|it| error.to_string().contains(it)), "{error}")
+        }
     }
 }
 
