@@ -69,8 +69,7 @@ pub fn run(options: &Options) -> Result<()> {
     let environment = device.map(|device| device.environment).unwrap_or_default();
     let mut bench = Bench::new(Viewer { program, environment, size: options.size.clone(), frames });
 
-    let usual = Vec::from_iter(Kind::value_variants().iter().copied().filter(|kind| !kind.is_large()));
-    for &kind in if options.scenes.is_empty() { &usual } else { &options.scenes } {
+    for kind in kinds(&options.scenes) {
         let scene = out.join(kind.name()).with_extension("mlet");
         let prepared = bench.prepare(&recipe, kind, &bin, &scene, options.memory.as_deref());
         if bench.note(&kind.name(), prepared).is_some() && !options.build_only {
@@ -78,13 +77,31 @@ pub fn run(options: &Options) -> Result<()> {
         }
     }
     println!("Scale {scale}, seed {}.\n\n{}", options.seed, bench.conversions);
+    if let Some(average) = bench.lights_a_pixel {
+        println!("In crowd-lights, {average:.2} point lights reach a pixel, on average over a 16:9 picture.\n");
+    }
     if let Some(first) = &bench.first {
-        println!("{}, {}, {frames} frames, no shadows.", first.device, options.size);
-        println!("Milliseconds; the first three are GPU times. The default is {}, {}.\n", first.path, first.raster);
+        println!(
+            "{}, {}, {frames} frames. Shadows and anti-aliasing are off unless named.",
+            first.device, options.size
+        );
+        println!("Milliseconds; the first four are GPU times. The default is {}, {}.\n", first.path, first.raster);
         print!("{}", bench.timings);
     }
     ensure!(bench.failures.is_empty(), "these failed: {}", bench.failures.join("; "));
     Ok(())
+}
+
+/// The scenes to measure, given those that were named.
+fn kinds(named: &[Kind]) -> Vec<Kind> {
+    let mut kinds = match named {
+        [] => Kind::value_variants().iter().copied().filter(|kind| !kind.is_large()).collect(),
+        _ => named.to_vec(),
+    };
+    if kinds.contains(&Kind::CrowdLights) && !kinds.contains(&Kind::CrowdSun) {
+        kinds.push(Kind::CrowdSun);
+    }
+    kinds
 }
 
 /// The results so far.
@@ -94,6 +111,7 @@ struct Bench {
     timings: Table,
     /// The first run in the default mode, which describes the device.
     first: Option<Stats>,
+    lights_a_pixel: Option<f64>,
     failures: Vec<String>,
 }
 
@@ -101,7 +119,7 @@ impl Bench {
     fn new(viewer: Viewer) -> Self {
         let conversions = Table::new(&["Scene"], &[&["Instances", "Triangles"], &convert::COLUMNS[..]].concat());
         let timings = Table::new(&["Scene", "Mode"], &viewer::COLUMNS);
-        Self { viewer, conversions, timings, first: None, failures: Vec::new() }
+        Self { viewer, conversions, timings, first: None, lights_a_pixel: None, failures: Vec::new() }
     }
 
     /// Makes a scene and converts it to `output`.
@@ -109,6 +127,7 @@ impl Bench {
         let source = output.with_extension(if kind.is_large() { "gltf" } else { "glb" });
         eprintln!("xtask: making and converting {}", source.display());
         let counts = recipe.write(kind, &source)?;
+        self.lights_a_pixel = counts.lights_a_pixel.or(self.lights_a_pixel);
         let counts = [kind.name(), table::count(counts.instances), table::count(counts.triangles)];
         self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, output, memory)?));
         Ok(())
@@ -116,7 +135,11 @@ impl Bench {
 
     fn time_modes(&mut self, kind: Kind, scene: &Path) {
         let Some(default) = self.time(kind, scene, &Mode::default_path()) else { return };
-        let mut modes = Mode::others(&default.path, &default.raster);
+        let mut modes = match kind {
+            Kind::CitySun | Kind::CrowdSun | Kind::CityLamps => Mode::shadowed(),
+            Kind::CrowdLights => Vec::new(),
+            _ => Mode::others(&default.path, &default.raster),
+        };
         modes.extend((kind == Kind::Textured).then(Mode::antialiased));
         for mode in &modes {
             self.time(kind, scene, mode);

@@ -22,6 +22,14 @@ impl Mode {
         Self { label: "default, anti-aliased".into(), flags: vec!["--no-shadows"] }
     }
 
+    /// The default with shadows: every view drawn in every frame, and then cached.
+    pub fn shadowed() -> Vec<Self> {
+        vec![
+            Self { label: "shadows, redrawn".into(), flags: vec!["--no-shadow-cache", "--no-antialiasing"] },
+            Self { label: "shadows, cached".into(), flags: vec!["--no-antialiasing"] },
+        ]
+    }
+
     /// The other modes of a device on which meshview chose this path and rasterizer. It chooses the first that the
     /// device can run, so the device lacks those before.
     pub fn others(default_path: &str, default_raster: &str) -> Vec<Self> {

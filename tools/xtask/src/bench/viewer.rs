@@ -12,7 +12,8 @@ use crate::environment::Environment;
 use crate::process;
 
 /// The headings of [`Stats::figures`].
-pub const COLUMNS: [&str; 6] = ["Frame", "Geometry", "Shading", "CPU", "Wall", "Triangles drawn"];
+pub const COLUMNS: [&str; 8] =
+    ["Frame", "Geometry", "Shadows", "Shading", "CPU", "Wall", "Triangles drawn", "Shadow views drawn"];
 
 /// meshview, and what all its runs share.
 pub struct Viewer {
@@ -29,6 +30,7 @@ pub struct Stats {
     pub path: String,
     pub raster: String,
     triangles_drawn: u64,
+    shadow_views_drawn: u64,
     cpu_ms: f64,
     wall_ms: f64,
     gpu_ms: GpuTimes,
@@ -38,6 +40,7 @@ pub struct Stats {
 struct GpuTimes {
     frame: f64,
     geometry: f64,
+    shadows: f64,
     shading: f64,
 }
 
@@ -56,7 +59,8 @@ impl Viewer {
 impl Stats {
     /// Its cells in the table.
     pub fn figures(&self) -> Vec<String> {
-        let times = [self.gpu_ms.frame, self.gpu_ms.geometry, self.gpu_ms.shading, self.cpu_ms, self.wall_ms];
-        times.iter().map(|ms| format!("{ms:.3}")).chain([table::count(self.triangles_drawn)]).collect()
+        let GpuTimes { frame, geometry, shadows, shading } = self.gpu_ms;
+        let times = [frame, geometry, shadows, shading, self.cpu_ms, self.wall_ms].map(|ms| format!("{ms:.3}"));
+        times.into_iter().chain([self.triangles_drawn, self.shadow_views_drawn].map(table::count)).collect()
     }
 }

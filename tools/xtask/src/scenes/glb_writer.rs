@@ -1,4 +1,4 @@
-//! Writes a scene as a GLB file, with no extensions.
+//! Writes a scene as a GLB file, with no extension but that for lights.
 
 use std::fs::File;
 use std::io::Write;
@@ -6,10 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use bytemuck::{Pod, cast_slice};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Quat, Vec3};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::lighting::{Light, Shape};
 use super::mesh::Mesh;
 use super::textures::Textures;
 use super::{Instance, Scene};
@@ -18,6 +19,9 @@ use super::{Instance, Scene};
 pub const FLOAT: u64 = 5126;
 /// glTF's code for 32-bit unsigned integers.
 pub const UNSIGNED_INT: u64 = 5125;
+/// Every camera's vertical angle, in radians.
+pub const FIELD_OF_VIEW: f32 = 60f32.to_radians();
+const LIGHTS: &str = "KHR_lights_punctual";
 
 impl Scene {
     /// Writes the scene.
@@ -31,8 +35,12 @@ impl Scene {
         let meshes: Vec<_> = meshes.collect();
 
         let camera = Node::Camera { camera: 0, matrix: world_from_camera(self.eye, self.target) };
-        let nodes: Vec<_> = self.instances.iter().map(Node::Instance).chain([camera]).collect();
-        let rest = json!({
+        let lights = self.lights.iter().enumerate().map(|(index, light)| {
+            let extensions = json!({LIGHTS: {"light": index}});
+            Node::Light { translation: light.position, rotation: light.rotation, extensions }
+        });
+        let nodes: Vec<_> = self.instances.iter().map(Node::Instance).chain([camera]).chain(lights).collect();
+        let mut rest = json!({
             "asset": {"version": "2.0", "generator": "cargo xtask bench"},
             "scene": 0,
             "scenes": [{"nodes": Vec::from_iter(0..nodes.len())}],
@@ -41,9 +49,25 @@ impl Scene {
             "materials": materials,
             "buffers": [{"byteLength": parts.binary.len()}],
         });
+        if !self.lights.is_empty() {
+            rest["extensionsUsed"] = json!([LIGHTS]);
+            rest["extensions"] = json!({LIGHTS: {"lights": Vec::from_iter(self.lights.iter().map(light))}});
+        }
         let text = serde_json::to_vec(&Document { rest, parts: &parts, nodes })?;
         write_chunks(path, text, &parts.binary).with_context(|| format!("can't write {}", path.display()))
     }
+}
+
+fn light(light: &Light) -> Value {
+    let mut value = match light.shape {
+        Shape::Sun => json!({"type": "directional"}),
+        Shape::Point { range } => json!({"type": "point", "range": range}),
+        Shape::Spot { range, outer_angle } => {
+            json!({"type": "spot", "range": range, "spot": {"outerConeAngle": outer_angle}})
+        }
+    };
+    (value["color"], value["intensity"]) = (json!(light.colour), json!(light.intensity));
+    value
 }
 
 /// The material of a mesh without textures.
@@ -54,7 +78,7 @@ pub fn grey() -> Value {
 
 /// The camera of every scene.
 pub fn lens() -> Value {
-    json!({"type": "perspective", "perspective": {"yfov": 60f32.to_radians(), "znear": 0.1, "zfar": 5000}})
+    json!({"type": "perspective", "perspective": {"yfov": FIELD_OF_VIEW, "znear": 0.1, "zfar": 5000}})
 }
 
 /// The matrix of a camera's node.
@@ -79,6 +103,7 @@ struct Document<'a> {
 enum Node<'a> {
     Instance(&'a Instance),
     Camera { camera: usize, matrix: Mat4 },
+    Light { translation: Vec3, rotation: Quat, extensions: Value },
 }
 
 /// The binary chunk, and the lists that describe its contents.

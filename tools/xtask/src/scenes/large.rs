@@ -90,7 +90,7 @@ fn write(path: &Path, sheets: &[Sheet], mut document: Value) -> Result<Counts> {
     ];
     parts.into_iter().for_each(|(key, value)| document[key] = value);
     fs::write(path, document.to_string()).with_context(|| format!("can't write {}", path.display()))?;
-    Ok(Counts { instances: 1, triangles: sheets.iter().map(Sheet::triangle_count).sum() })
+    Ok(Counts { instances: 1, triangles: sheets.iter().map(Sheet::triangle_count).sum(), lights_a_pixel: None })
 }
 
 /// Two units above the highest ground of the middle, which leaves room to orbit, and looking a little down.

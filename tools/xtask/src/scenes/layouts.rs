@@ -84,13 +84,26 @@ pub fn textured(recipe: &Recipe) -> Result<Scene> {
         meshes: shapes::statues(recipe.seed, true).into_iter().chain([floor]).collect(),
         textures: PALETTES.into_iter().zip(0..).map(stone).collect::<Result<_>>()?,
         instances,
+        lights: Vec::new(),
         eye: vec3(0.9, 2.0, 2.0),
         target: vec3(0.0, 0.0, -3.0),
     })
 }
 
+/// Adds a square of flat ground, as the last mesh, that reaches a little beyond every instance.
+pub fn on_ground(mut scene: Scene) -> Scene {
+    const MARGIN: f32 = 20.0;
+    let places = scene.instances.iter().map(|instance| instance.translation);
+    let (low, high) = places.fold((Vec3::ZERO, Vec3::ZERO), |(low, high), at| (low.min(at), high.max(at)));
+    let mut ground = shapes::land((high - low).max_element() + 2.0 * MARGIN, 1, None, |_| 0.0);
+    ground.positions.iter_mut().for_each(|point| *point += low.midpoint(high));
+    scene.instances.push(placed(scene.meshes.len(), Vec3::ZERO, Quat::IDENTITY, 1.0));
+    scene.meshes.push(ground);
+    scene
+}
+
 fn plain(meshes: Vec<Mesh>, instances: Vec<Instance>, eye: Vec3, target: Vec3) -> Scene {
-    Scene { meshes, textures: Vec::new(), instances, eye, target }
+    Scene { meshes, textures: Vec::new(), instances, lights: Vec::new(), eye, target }
 }
 
 fn alone(mesh: Mesh, eye: Vec3, target: Vec3) -> Scene {

@@ -4,10 +4,12 @@ mod glb_reader;
 mod glb_writer;
 mod large;
 mod layouts;
+mod lighting;
 mod mesh;
 mod random;
 mod shapes;
 mod sheet;
+mod sight;
 mod textures;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +19,7 @@ use clap::ValueEnum;
 use glam::{Quat, Vec3};
 use serde::Serialize;
 
+use self::lighting::Light;
 use self::mesh::Mesh;
 use self::textures::Textures;
 
@@ -35,6 +38,14 @@ pub enum Kind {
     Terrain,
     /// 10,000 statues with colour, normal and roughness maps: shading and anti-aliasing
     Textured,
+    /// The city on a ground plane: the sun's cascades
+    CitySun,
+    /// The crowd on a ground plane: the same
+    CrowdSun,
+    /// That city with 64 spot and 16 point lights: 160 shadow views
+    CityLamps,
+    /// That crowd with 1,000 point lights, four to a pixel: light binning. Brings crowd-sun, to compare with
+    CrowdLights,
     /// One mesh of 500 million triangles in 12 GB, only when named: building and streaming in bounded memory
     Huge,
     /// 64 million triangles without normals and eight 16K textures in 3 GB, only when named: the same for textures
@@ -74,6 +85,7 @@ impl Recipe {
 
     /// Writes a scene to a `.glb` file or, if it is large, to a `.gltf` file with others beside it.
     pub fn write(&self, kind: Kind, path: &Path) -> Result<Counts> {
+        let mut lights_a_pixel = None;
         let scene = match kind {
             Kind::Huge => return large::huge(self, path),
             Kind::Scan => return large::scan(self, path),
@@ -83,9 +95,20 @@ impl Recipe {
             Kind::Cloud => layouts::cloud(self),
             Kind::Terrain => layouts::terrain(self),
             Kind::Textured => layouts::textured(self)?,
+            Kind::CitySun => layouts::on_ground(layouts::city(self)),
+            Kind::CrowdSun => layouts::on_ground(layouts::crowd(self)),
+            Kind::CityLamps => {
+                Scene { lights: lighting::street_lamps(self.seed), ..layouts::on_ground(layouts::city(self)) }
+            }
+            Kind::CrowdLights => {
+                let crowd = layouts::on_ground(layouts::crowd(self));
+                let (lights, average) = lighting::lanterns(self.seed, &crowd);
+                lights_a_pixel = Some(average);
+                Scene { lights, ..crowd }
+            }
         };
         scene.write_glb(path)?;
-        Ok(Counts { instances: scene.instance_count(), triangles: scene.triangle_count() })
+        Ok(Counts { instances: scene.instance_count(), triangles: scene.triangle_count(), lights_a_pixel })
     }
 }
 
@@ -94,14 +117,17 @@ pub struct Counts {
     pub instances: u64,
     /// Of all instances together.
     pub triangles: u64,
+    /// How many point lights reach a pixel, on average over the picture, in the scene that is made to measure that.
+    pub lights_a_pixel: Option<f64>,
 }
 
-/// Instances of meshes, and a camera.
+/// Instances of meshes, lights and a camera.
 pub struct Scene {
     meshes: Vec<Mesh>,
     /// A set for each mesh, or none when all are plain grey.
     textures: Vec<Textures>,
     instances: Vec<Instance>,
+    lights: Vec<Light>,
     eye: Vec3,
     target: Vec3,
 }
