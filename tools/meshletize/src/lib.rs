@@ -21,6 +21,7 @@ mod error;
 mod output;
 mod scene;
 mod stamp;
+mod text;
 
 pub use meshlet_build::Options as BuildOptions;
 pub use meshlet_format::Summary;
@@ -32,3 +33,4 @@ pub use self::depfile::Depfile;
 pub use self::draft::abandon_and_exit;
 pub use self::error::Error;
 pub use self::scene::write_scene;
+pub use self::text::{is_terminal_control, printable};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, ValueEnum};
 use glam::DVec3;
 use meshlet_render::{Path, Raster, Settings, Show};
+use meshletize::{ImportOptions, Up};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,10 +14,11 @@ Examples:
   meshview dragon.mlet --fallback           the same with compute culling and indirect draws
   meshview dragon.mlet --compare            time every path, and count the pixels that differ
   meshview dragon.glb --screenshot out.png  convert in passing, and write a picture
+  meshview city.mlet --split                show what is culled, beside the picture
   meshview city.mlet --bench 200 --orbit 0.05 --stats city.json";
 
 /// Shows a .mlet or glTF scene in a window, or draws it without one.
-#[derive(Debug, Parser)]
+#[derive(Clone, Debug, PartialEq, Parser)]
 #[command(version, after_help = EXAMPLES)]
 pub struct Args {
     /// .mlet, .gltf or .glb files, shown as one scene. Without any, the demo scene
@@ -25,12 +27,25 @@ pub struct Args {
     /// Pose the scene by its first animation [default: the rest pose in a still picture]
     #[arg(long, value_name = "SECONDS", value_parser = number(f32::is_finite, "finite"), allow_hyphen_values = true)]
     pub time: Option<f32>,
+    /// Which animation poses the scene, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub animation: usize,
     /// The most GPU memory that geometry may take [default: a third of what is free]
     #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
     pub budget: Option<f32>,
     /// The most GPU memory that textures may take [default: a third of what is free]
     #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
     pub texture_budget: Option<f32>,
+
+    /// A number from --list-devices, or part of a name [default: the best GPU that can present to the window]
+    #[arg(long, value_name = "DEVICE")]
+    pub device: Option<String>,
+    /// Print the Vulkan devices and what each can run
+    #[arg(long)]
+    pub list_devices: bool,
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
 
     /// How clusters reach the hardware rasterizer [default: the first that the device can run]
     #[arg(long, help_heading = "Drawing")]
@@ -51,6 +66,12 @@ pub struct Args {
     /// Turn off frustum, cone and occlusion culling
     #[arg(long, help_heading = "Drawing")]
     pub no_cull: bool,
+    /// Turn off frustum culling
+    #[arg(long, help_heading = "Drawing")]
+    pub no_frustum: bool,
+    /// Turn off normal cone culling
+    #[arg(long, help_heading = "Drawing")]
+    pub no_cones: bool,
     /// Turn off occlusion culling
     #[arg(long, help_heading = "Drawing")]
     pub no_occlusion: bool,
@@ -58,6 +79,13 @@ pub struct Args {
     /// What the picture shows
     #[arg(long, default_value = "shaded", help_heading = "Picture")]
     pub view: ViewName,
+    /// The level that the pyramid view shows, whose texels are two to this power pixels wide
+    #[arg(long, value_name = "N", default_value_t = Settings::default().pyramid_level, help_heading = "Picture")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub pyramid_level: u32,
+    /// Change surfaces before they are lit, with HLSL (which needs DXC) or a .spv file
+    #[arg(long, value_name = "FILE", help_heading = "Picture")]
+    pub shader: Option<PathBuf>,
     /// The picture's size [default: 1920x1080 without a window]
     #[arg(long, value_name = "WxH", value_parser = size, help_heading = "Picture")]
     pub size: Option<[u32; 2]>,
@@ -92,6 +120,14 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,Z", value_parser = point, requires = "eye", allow_hyphen_values = true)]
     #[arg(help_heading = "Camera")]
     pub target: Option<DVec3>,
+    /// Turn the camera anticlockwise about its axis
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(value_parser = number(f32::is_finite, "finite"), requires = "eye")]
+    pub roll: f32,
+    /// A parallel projection of the whole scene's depth, this many units high
+    #[arg(long, value_name = "HEIGHT", conflicts_with_all = ["fov", "near"], help_heading = "Camera")]
+    #[arg(value_parser = number(|it| it > 0.0 && it.is_finite(), "above 0"))]
+    pub orthographic: Option<f32>,
     /// The vertical field of view [default: the scene camera's, else 60]
     #[arg(long, value_name = "DEGREES", help_heading = "Camera")]
     #[arg(value_parser = number(|it| it > 0.0 && it < 180.0, "between 0 and 180"))]
@@ -105,6 +141,37 @@ pub struct Args {
     #[arg(value_parser = number(f32::is_finite, "finite"))]
     pub orbit: f32,
 
+    /// Show the camera's frustum from outside. Clusters are green if drawn, blue if outside, yellow if they face
+    /// away and red if hidden
+    #[arg(long, help_heading = "Inspecting")]
+    pub inspect: bool,
+    /// As --inspect, with the camera's own picture on the left
+    #[arg(long, help_heading = "Inspecting")]
+    pub split: bool,
+    /// Where to inspect from [default: above the camera and to its right]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Inspecting")]
+    pub observer: Option<DVec3>,
+    /// What the observer looks at [default: a point between the camera and what it sees]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Inspecting")]
+    #[arg(requires = "observer")]
+    pub observer_target: Option<DVec3>,
+
+    #[command(flatten)]
+    pub import: Import,
+    /// The most that the cache of converted files may take
+    #[arg(long, value_name = "MIB", default_value_t = 8192, help_heading = "Importing")]
+    pub cache_limit: u32,
+    /// Empty that cache, and exit unless a scene is given
+    #[arg(long, help_heading = "Importing")]
+    pub clear_cache: bool,
+
+    /// Draw without waiting for the display's refresh
+    #[arg(long, help_heading = "Window")]
+    pub no_vsync: bool,
+    /// Start with the panel hidden; Tab shows it
+    #[arg(long, help_heading = "Window")]
+    pub no_panel: bool,
+
     /// Write the frame once it has settled
     #[arg(long, value_name = "FILE.png", help_heading = "Without a window")]
     pub screenshot: Option<PathBuf>,
@@ -117,12 +184,52 @@ pub struct Args {
     /// Time every path and rasterizer that the device has, and count the pixels that differ
     #[arg(long, conflicts_with = "path", help_heading = "Without a window")]
     pub compare: bool,
+    /// Write the comparison's table
+    #[arg(long, value_name = "FILE.json", requires = "compare", help_heading = "Without a window")]
+    pub compare_json: Option<PathBuf>,
+    /// Write a picture in which the pixels that differ in any row are red
+    #[arg(long, value_name = "FILE.png", requires = "compare", help_heading = "Without a window")]
+    pub differences: Option<PathBuf>,
     /// Write the frame's times and counts. With a window, those of the last view when it closes
     #[arg(long, value_name = "FILE.json", help_heading = "Without a window")]
     pub stats: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+/// How glTF files are read.
+#[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
+#[command(next_help_heading = "Importing")]
+pub struct Import {
+    /// Which of a glTF file's scenes to show, from 0 [default: the one that the file names]
+    #[arg(long, value_name = "N")]
+    pub scene: Option<usize>,
+    /// The axis that points up in the model
+    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
+    pub up: Axis,
+    /// Draw both sides of every triangle
+    #[arg(long)]
+    pub double_sided: bool,
+    /// Leave out textures that are missing or cannot be decoded, with a warning
+    #[arg(long)]
+    pub allow_missing_textures: bool,
+    /// Let the model name any file outside its folder. Only for models that you trust
+    #[arg(long)]
+    pub allow_outside_files: bool,
+}
+
+impl From<Import> for ImportOptions {
+    fn from(Import { scene, up, double_sided, allow_missing_textures, allow_outside_files }: Import) -> Self {
+        let up = if up == Axis::Z { Up::Z } else { Up::Y };
+        Self { scene, up, double_sided, allow_missing_textures, allow_outside_files }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Axis {
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum PathName {
     /// Task shaders cull, and launch mesh shaders
     Task,
@@ -132,20 +239,40 @@ pub enum PathName {
     Indirect,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum RasterName {
     Auto,
     Hardware,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum ViewName {
     Shaded,
-    BaseColor,
-    Normal,
     Clusters,
     Triangles,
     Lod,
+    BaseColor,
+    Normal,
+    Spheres,
+    Overdraw,
+    Rasterizer,
+    Pyramid,
+    Cascades,
+}
+
+impl From<PathName> for Path {
+    fn from(name: PathName) -> Self {
+        match name {
+            PathName::Task => Self::Task,
+            PathName::Mesh => Self::Mesh,
+            PathName::Indirect => Self::Indirect,
+        }
+    }
+}
+
+/// A choice as the command line spells it.
+pub fn name(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().expect("no choice is skipped").get_name().to_owned()
 }
 
 impl Args {
@@ -153,15 +280,21 @@ impl Args {
         self.screenshot.is_some() || self.depth.is_some() || self.bench.is_some() || self.compare
     }
 
+    pub fn has_observer(&self) -> bool {
+        self.inspect || self.split || self.observer.is_some()
+    }
+
+    /// The size of the camera's own part of a picture.
+    pub fn view_size(&self, [width, height]: [u32; 2]) -> [u32; 2] {
+        [if self.split { width.div_ceil(2) } else { width }, height]
+    }
+
+    /// All but the observer.
     pub fn settings(&self) -> Settings {
         let defaults = Settings::default();
         Settings {
             size: self.size.unwrap_or(defaults.size),
-            path: self.path.map(|path| match path {
-                PathName::Task => Path::Task,
-                PathName::Mesh => Path::Mesh,
-                PathName::Indirect => Path::Indirect,
-            }),
+            path: self.path.map(Path::from),
             raster: match self.raster {
                 RasterName::Auto => Raster::Auto,
                 RasterName::Hardware => Raster::Hardware,
@@ -169,6 +302,8 @@ impl Args {
             software_edge: self.raster_threshold,
             lod_error: self.lod_error,
             culling: !self.no_cull,
+            frustum: !self.no_frustum,
+            cones: !self.no_cones,
             occlusion: !self.no_occlusion,
             shadows: !self.no_shadows,
             shadow_cache: !self.no_shadow_cache,
@@ -180,7 +315,14 @@ impl Args {
                 ViewName::Clusters => Show::Clusters,
                 ViewName::Triangles => Show::Triangles,
                 ViewName::Lod => Show::Lod,
+                ViewName::Spheres => Show::Spheres,
+                ViewName::Overdraw => Show::Overdraw,
+                ViewName::Rasterizer => Show::Rasterizer,
+                ViewName::Pyramid => Show::Pyramid,
+                ViewName::Cascades => Show::Cascades,
             },
+            pyramid_level: self.pyramid_level,
+            split: self.split,
             sun: self.sun.map(|sun| sun.as_vec3()),
             exposure: self.exposure,
             time: self.time.unwrap_or_default(),

@@ -71,23 +71,15 @@ pub fn run(
     }
 
     let start = Instant::now();
-    let (reports, cpu_ms, mut intervals) = draw(offscreen, viewpoint, settings, frames, orbit)?;
+    let Frames { reports, cpu_ms, mut intervals } = draw(offscreen, viewpoint, settings, frames, orbit)?;
     let wall_ms = milliseconds(start) / f64::from(frames);
     intervals.sort_by(f64::total_cmp);
 
     let mut onward = *viewpoint;
-    let counted = draw(offscreen, &mut onward, &Settings { count: true, ..*settings }, 1, orbit)?.0.remove(0);
+    let counted = draw(offscreen, &mut onward, &Settings { count: true, ..*settings }, 1, orbit)?.reports.remove(0);
     let profiled =
         draw(offscreen, &mut onward, &Settings { time_passes: true, ..*settings }, frames.min(PROFILED_FRAMES), orbit)?
-            .0;
-    let mut passes_ms: Vec<(&str, f64)> = Vec::new();
-    for ((_, name), _) in profiled.iter().flat_map(|report| &report.spans) {
-        let total =
-            |report: &Report| report.spans.iter().filter(|((_, of), _)| of == name).fold(0.0, |sum, (_, ms)| sum + ms);
-        if passes_ms.iter().all(|(known, _)| known != name) {
-            passes_ms.push((name, median(profiled.iter().map(total))));
-        }
-    }
+            .reports;
     let stage_ms = |stage| median(reports.iter().map(|report| report.stage_ms(stage)));
     Ok(Timing {
         path: counted.path,
@@ -100,20 +92,43 @@ pub fn run(
         geometry_ms: stage_ms(Stage::Geometry),
         shadows_ms: stage_ms(Stage::Shadows),
         shading_ms: stage_ms(Stage::Shading),
-        passes_ms,
+        passes_ms: passes_ms(&profiled),
         shadow_views: counted.shadow_views,
         counts: counted.counts.unwrap_or_default(),
     })
 }
 
-/// Draws frames back to back. Returns each one's report, its milliseconds on the CPU, and those since the one before.
+/// The median milliseconds of each pass, in the order of drawing.
+pub fn passes_ms(reports: &[Report]) -> Vec<(&'static str, f64)> {
+    let mut passes: Vec<(&str, f64)> = Vec::new();
+    for ((_, name), _) in reports.iter().flat_map(|report| &report.spans) {
+        if passes.iter().all(|(known, _)| known != name) {
+            passes.push((name, median(reports.iter().map(|report| pass_ms(report, name)))));
+        }
+    }
+    passes
+}
+
+/// The sum of the passes that have a name.
+pub fn pass_ms(report: &Report, name: &str) -> f64 {
+    report.spans.iter().filter(|((_, of), _)| *of == name).fold(0.0, |sum, (_, ms)| sum + ms)
+}
+
+/// For each of a run of frames: its report, its milliseconds on the CPU, and those since the one before.
+struct Frames {
+    reports: Vec<Report>,
+    cpu_ms: Vec<f64>,
+    intervals: Vec<f64>,
+}
+
+/// Draws frames back to back.
 fn draw(
     offscreen: &mut Offscreen,
     viewpoint: &mut Viewpoint,
     settings: &Settings,
     frames: u32,
     orbit: f32,
-) -> Result<(Vec<Report>, Vec<f64>, Vec<f64>), Error> {
+) -> Result<Frames, Error> {
     let (mut reports, mut cpu_ms, mut intervals) = (Vec::new(), Vec::new(), Vec::new());
     let mut previous = Instant::now();
     for frame in 1..=frames {
@@ -130,7 +145,7 @@ fn draw(
             reports.push(report);
         }
     }
-    Ok((reports, cpu_ms, intervals))
+    Ok(Frames { reports, cpu_ms, intervals })
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {

@@ -7,28 +7,24 @@ use meshlet_render::gpu::{Instance, ValidationLog};
 
 use crate::args::Args;
 use crate::viewpoint::Viewpoint;
-use crate::{bench, compare, output, setup, stats, terminal};
+use crate::{bench, compare, devices, observer, output, scene, setup, stats, terminal};
 
 pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
-    let device = setup::device(args, &Instance::new(None, validation)?, None)?;
+    let device = devices::open(args, &Instance::new(None, validation)?, None)?;
     let device_ready = Instant::now();
-    let settings = setup::settings(args, &device)?;
-    let mut offscreen = setup::offscreen(args, &device)?;
-    let mut viewpoint = Viewpoint::new(args, offscreen.renderer.scene(), settings.size)?;
+    let mut settings = setup::settings(args, &device)?;
+    let shader = args.shader.as_deref().map(setup::shader).transpose()?;
+    let mut offscreen = setup::offscreen(args, &device, scene::load_with_bar(args, &device)?.0)?;
+    offscreen.renderer.set_surface_shader(shader.as_ref())?;
+    let mut viewpoint = Viewpoint::new(args, offscreen.renderer.scene(), args.view_size(settings.size))?;
+    settings.observer = observer::asked_for(args, &mut offscreen, &viewpoint, &settings)?.map(|it| it.camera);
 
     let start_up = bench::start_up(&mut offscreen, &viewpoint, &settings, device_ready)?;
-    if let Some(error) = start_up.report.forced_error {
-        terminal::message(format_args!(
-            "warning: this view needs more geometry than the budget holds, so its error is up to {error:.1} pixels"
-        ));
-    }
-    if let levels @ 1.. = start_up.report.dropped_mip_levels {
-        terminal::message(format_args!(
-            "warning: this view needs more texels than the budget holds, so textures lack {levels} mip levels"
-        ));
+    for shortfall in stats::shortfalls(&start_up.report) {
+        terminal::message(format_args!("warning: {shortfall}"));
     }
     if args.compare {
-        output::print(&compare::table(args, &device, &mut offscreen, viewpoint, &settings)?)?;
+        compare::run(args, &device, &mut offscreen, viewpoint, &settings)?;
     }
     let benches = args.bench.is_some() && !args.compare;
     if benches || args.stats.is_some() {

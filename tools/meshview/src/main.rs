@@ -2,10 +2,14 @@
 
 mod args;
 mod bench;
+mod cache;
 mod compare;
 mod demo;
+mod devices;
 mod headless;
+mod observer;
 mod output;
+mod pivot;
 mod scene;
 mod setup;
 mod stats;
@@ -15,7 +19,8 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
 use meshlet_render::gpu::ValidationLog;
 
 use crate::args::Args;
@@ -24,14 +29,32 @@ fn main() -> ExitCode {
     let args = Args::parse();
     let validation =
         std::env::var_os("MESHLET_VALIDATE").is_some_and(|value| value == "1").then(ValidationLog::default);
-    let run = if args.is_headless() { headless::run } else { window::run };
     let result = run(&args, validation.clone());
     let messages = validation.map(|log| log.take()).unwrap_or_default();
     for message in &messages {
         message.lines().for_each(|line| terminal::message(format_args!("validation: {line}")));
     }
     if let Err(error) = &result {
-        terminal::message(format_args!("{error:#}"));
+        terminal::error(error);
     }
     if result.is_ok() && messages.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
+    if args.clear_cache {
+        cache::clear()?;
+    }
+    if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Args::command(), env!("CARGO_BIN_NAME"), &mut script);
+        output::print(&String::from_utf8(script)?)
+    } else if args.list_devices {
+        output::print(&devices::list(args, validation)?)
+    } else if args.is_headless() {
+        headless::run(args, validation)
+    } else if args.clear_cache && args.scenes.is_empty() {
+        Ok(())
+    } else {
+        window::run(args, validation)
+    }
 }

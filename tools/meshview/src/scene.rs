@@ -1,30 +1,68 @@
-//! Loading a `.mlet` file, a glTF file or the demo.
+//! Loading `.mlet` files, glTF files or the demo.
 
 use std::fs::File;
 use std::io::Cursor;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use glam::DAffine3;
+use indicatif::ProgressBar;
 use meshlet_render::gpu::Device;
-use meshlet_render::{AssetId, Budgets, Playback, Scene};
-use meshletize::Event;
+use meshlet_render::{AnimationInfo, AssetId, Budgets, InstanceId, Playback, Scene};
+use meshletize::{Event, Options};
 
 use crate::args::Args;
-use crate::{demo, terminal};
+use crate::{cache, demo, terminal};
 
-pub fn load(args: &Args, device: &Arc<Device>) -> Result<Scene> {
+/// What a scene was made of.
+#[derive(Default)]
+pub struct Contents {
+    /// The instance of each file, and its animations.
+    instances: Vec<(InstanceId, Vec<AnimationInfo>)>,
+    /// Every file that was read, buffers and images included.
+    pub inputs: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Contents {
+    /// Those of the file that has the most.
+    pub fn animations(&self) -> &[AnimationInfo] {
+        self.instances.iter().map(|(_, animations)| &animations[..]).max_by_key(|it| it.len()).unwrap_or_default()
+    }
+
+    /// The longest that an animation lasts in any file.
+    pub fn seconds(&self, animation: usize) -> f32 {
+        self.instances.iter().filter_map(|(_, list)| list.get(animation)).fold(0.0, |most, it| it.seconds.max(most))
+    }
+
+    /// Poses every file that has the animation, and puts the others at rest.
+    pub fn pose(&self, scene: &mut Scene, args: &Args) -> Result<()> {
+        for (instance, animations) in &self.instances {
+            let playback = args.time.map(|seconds| Playback { animation: args.animation, seconds });
+            scene.set_animation(*instance, playback.filter(|it| it.animation < animations.len()))?;
+        }
+        Ok(())
+    }
+}
+
+/// The budgets that the command line asks for, and otherwise those that suit the memory that is free now.
+pub fn budgets(args: &Args, device: &Device) -> Budgets {
     let defaults = Budgets::for_device(device);
     let bytes = |mebibytes: Option<f32>, default| mebibytes.map_or(default, |it| (f64::from(it) * 1048576.0) as u64);
-    let budgets = Budgets {
-        geometry: bytes(args.budget, defaults.geometry),
-        textures: bytes(args.texture_budget, defaults.textures),
-    };
-    let mut scene = Scene::with_budgets(device, budgets)?;
-    let mut assets = Vec::new();
+    Budgets { geometry: bytes(args.budget, defaults.geometry), textures: bytes(args.texture_budget, defaults.textures) }
+}
+
+/// As [`load`], with a bar on the terminal.
+pub fn load_with_bar(args: &Args, device: &Arc<Device>) -> Result<(Scene, Contents)> {
+    load(args, Scene::with_budgets(device, budgets(args, device))?, &terminal::progress_bar())
+}
+
+/// Fills an empty scene. The bar follows each conversion.
+pub fn load(args: &Args, mut scene: Scene, bar: &ProgressBar) -> Result<(Scene, Contents)> {
+    let (mut contents, mut assets) = (Contents::default(), Vec::new());
     for path in &args.scenes {
-        assets.push(open(path, &mut scene).with_context(|| path.display().to_string())?);
+        assets.push(open(path, args, &mut scene, &mut contents, bar).with_context(|| path.display().to_string())?);
     }
     if assets.is_empty() {
         let mut file = Cursor::new(Vec::new());
@@ -32,30 +70,42 @@ pub fn load(args: &Args, device: &Arc<Device>) -> Result<Scene> {
         assets.push(scene.stream_asset(file)?);
     }
     for asset in assets {
-        let instance = scene.add_instance(asset, DAffine3::IDENTITY)?;
-        let is_animated = !scene.animations(asset)?.is_empty();
-        scene.set_animation(
-            instance,
-            args.time.filter(|_| is_animated).map(|seconds| Playback { animation: 0, seconds }),
-        )?;
+        contents.instances.push((scene.add_instance(asset, DAffine3::IDENTITY)?, scene.animations(asset)?));
     }
+    let (index, count) = (args.animation, contents.animations().len());
+    ensure!(index < count.max(1), "there is no animation {index}: the scene has {count}, counted from 0");
+    contents.pose(&mut scene, args)?;
     scene.update()?;
-    Ok(scene)
+    Ok((scene, contents))
 }
 
-fn open(path: &Path, scene: &mut Scene) -> Result<AssetId> {
+fn open(path: &Path, args: &Args, scene: &mut Scene, contents: &mut Contents, bar: &ProgressBar) -> Result<AssetId> {
     ensure!(!path.is_dir(), "it is a folder");
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mlet")) {
-        return Ok(scene.stream_asset(File::open(path)?)?);
-    }
-    let folder = tempfile::tempdir().context("cannot make a temporary folder for converting it")?;
-    let converted = folder.path().join("scene.mlet");
-    let bar = terminal::progress_bar();
-    meshletize::convert(path, &converted, &Default::default(), |event| match event {
-        Event::Warning(text) => bar.suspend(|| terminal::message(format_args!("warning: {}: {text}", path.display()))),
-        Event::Building { triangles } => bar.set_length(triangles),
-        Event::Built { triangles } => bar.inc(triangles),
-        Event::Writing => {}
-    })?;
-    Ok(scene.stream_asset(File::open(converted)?)?)
+    let (file, inputs) = if has_extension(path, "mlet") {
+        (File::open(path)?, vec![path.to_owned()])
+    } else {
+        let options = Options { import: args.import.into(), ..Options::default() };
+        let (sender, warnings) = std::sync::mpsc::channel();
+        let opened = cache::open(path, &options, u64::from(args.cache_limit) << 20, |event| match event {
+            Event::Warning(text) => {
+                let warning = format!("warning: {}: {text}", path.display());
+                bar.suspend(|| terminal::message(&warning));
+                sender.send(warning).expect("the receiver outlives the conversion");
+            }
+            Event::Building { triangles } => {
+                bar.set_position(0);
+                bar.set_length(triangles);
+            }
+            Event::Built { triangles } => bar.inc(triangles),
+            Event::Writing => {}
+        })?;
+        contents.warnings.extend(warnings.try_iter());
+        opened
+    };
+    contents.inputs.extend(inputs);
+    Ok(scene.stream_asset(file)?)
+}
+
+pub fn has_extension(path: &Path, expected: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(expected))
 }

@@ -1,4 +1,4 @@
-//! From the command line to a device, a scene and settings.
+//! From the command line to a renderer and its settings.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -7,36 +7,44 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use image::{ImageFormat, ImageReader};
-use meshlet_render::gpu::{Device, DeviceOptions, Instance, Surface};
-use meshlet_render::{Environment, Offscreen, Raster, Settings};
+use meshlet_render::gpu::Device;
+use meshlet_render::{Environment, Offscreen, Raster, Scene, Settings, SurfaceShader};
 
 use crate::args::Args;
-use crate::scene;
-
-pub fn device(args: &Args, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {
-    Ok(Device::new(instance, DeviceOptions { without_mesh_shaders: args.fallback, surface, ..Default::default() })?)
-}
+use crate::{cache, scene};
 
 /// Calibrates the device if it must, so call this before drawing anything.
 pub fn settings(args: &Args, device: &Arc<Device>) -> Result<Settings> {
     let mut settings = args.settings();
     let may_use_compute = settings.raster == Raster::Auto || args.compare || !args.is_headless();
     if settings.software_edge.is_none() && may_use_compute {
-        let cache = dirs::cache_dir().map(|folder| folder.join("meshview"));
-        settings.software_edge = Some(meshlet_render::software_edge(device, cache.as_deref())?);
+        settings.software_edge = Some(meshlet_render::software_edge(device, cache::folder().as_deref())?);
     }
     Ok(settings)
 }
 
-/// A renderer with the scene and its environment.
-pub fn offscreen(args: &Args, device: &Arc<Device>) -> Result<Offscreen> {
+/// A renderer with the environment.
+pub fn offscreen(args: &Args, device: &Arc<Device>, scene: Scene) -> Result<Offscreen> {
     let open = |path: &Path| open_environment(path, device).with_context(|| path.display().to_string());
     let environment = args.environment.as_deref().map(open).transpose()?;
-    let mut offscreen = Offscreen::new(device, scene::load(args, device)?)?;
+    let mut offscreen = Offscreen::new(device, scene)?;
     if let Some(environment) = environment {
         offscreen.renderer.set_environment(environment);
     }
     Ok(offscreen)
+}
+
+/// Reads SPIR-V from a `.spv` file, and compiles any other as HLSL.
+pub fn shader(path: &Path) -> Result<SurfaceShader> {
+    let name = path.display().to_string();
+    let read = || -> Result<_> {
+        Ok(if scene::has_extension(path, "spv") {
+            SurfaceShader::from_spirv(&std::fs::read(path)?)?
+        } else {
+            SurfaceShader::from_hlsl(&name, &std::fs::read_to_string(path)?)?
+        })
+    };
+    read().with_context(|| name.clone())
 }
 
 fn open_environment(path: &Path, device: &Arc<Device>) -> Result<Environment> {

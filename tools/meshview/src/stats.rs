@@ -1,7 +1,7 @@
 //! A benchmark's results, for people and for programs.
 
 use meshlet_render::gpu::Device;
-use meshlet_render::{Drawn, Fates, Scene, Settings};
+use meshlet_render::{Drawn, Fates, Report, Scene, Settings};
 use serde_json::{Value, json};
 
 use crate::bench::Timing;
@@ -16,6 +16,17 @@ pub fn summary(device: &Device, timing: &Timing) -> String {
          {clusters} clusters and {triangles} triangles drawn",
         device.capabilities().name
     )
+}
+
+/// What a frame gave up to stay within the budgets.
+pub fn shortfalls(report: &Report) -> impl Iterator<Item = String> + use<> {
+    let geometry = report.forced_error.map(|error| {
+        format!("this view needs more geometry than the budget holds, so its error is up to {error:.1} pixels")
+    });
+    let levels = report.dropped_mip_levels;
+    let textures = (levels > 0)
+        .then(|| format!("this view needs more texels than the budget holds, so textures lack {levels} mip levels"));
+    geometry.into_iter().chain(textures)
 }
 
 pub fn json(device: &Device, scene: &Scene, settings: &Settings, timing: &Timing) -> Value {

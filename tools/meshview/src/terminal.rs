@@ -5,21 +5,25 @@ use std::io::Write;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-/// Escapes whatever is not printable, so that a name cannot control a terminal or reorder its text.
-pub fn printable(text: impl Display) -> String {
-    // These would be escaped too, and paths and quotations are full of them.
-    const PLAIN: [char; 3] = ['\\', '"', '\''];
-    let escape = |run: &str| {
-        let body = run.strip_suffix(PLAIN).unwrap_or(run);
-        format!("{}{}", body.escape_debug(), &run[body.len()..])
-    };
-    text.to_string().split_inclusive(PLAIN).map(escape).collect()
-}
+use meshletize::printable;
 
 /// Prints one line. If that fails there is nowhere left to say so.
 pub fn message(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "meshview: {}", printable(line));
+}
+
+/// Prints an error and its causes.
+pub fn error(error: &anyhow::Error) {
+    error_lines(error).into_iter().for_each(message);
+}
+
+/// Only a compiler's message has several lines. Any other line break is part of a name.
+pub fn error_lines(error: &anyhow::Error) -> Vec<String> {
+    let text = format!("{error:#}");
+    match error.downcast_ref() {
+        Some(meshlet_render::Error::Shader(_)) => text.lines().map(printable).collect(),
+        _ => vec![printable(text)],
+    }
 }
 
 /// A bar that draws only when standard error is a terminal, and vanishes when dropped.

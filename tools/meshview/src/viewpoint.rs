@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use glam::{DQuat, DVec3};
-use meshlet_render::{Camera, Projection, Scene};
+use meshlet_render::{Bounds, Camera, Projection, Scene};
 
 use crate::args::Args;
 
@@ -30,7 +30,9 @@ impl Viewpoint {
             ensure!(eye != target, "--eye and --target are the same point");
             let lens = chosen.map(|camera| camera.projection).filter(|it| matches!(it, Projection::Perspective { .. }));
             let lens = lens.unwrap_or(Projection::Perspective { fov_y, near: scene.default_near() });
-            Self { camera: Camera::look_at(eye, target, lens), target }
+            let mut camera = Camera::look_at(eye, target, lens);
+            camera.rotation *= DQuat::from_rotation_z(f64::from(args.roll).to_radians());
+            Self { camera, target }
         } else if let Some(&camera) = chosen {
             Self { camera, target: camera.eye + camera.forward() * SCENE_TARGET_DISTANCE }
         } else {
@@ -43,7 +45,29 @@ impl Viewpoint {
         if args.fov.is_some() {
             *lens = Projection::Perspective { fov_y, near: if *near > 0.0 { *near } else { scene.default_near() } };
         }
+        if let Some(height) = args.orthographic {
+            *lens = Projection::Orthographic { half_height: height / 2.0, near: 0.0, far: 0.0 };
+            viewpoint.unclip(scene.bounds());
+        }
         Ok(viewpoint)
+    }
+
+    /// Puts the whole scene between an orthographic camera's planes, which were placed for its first view alone.
+    pub fn unclip(&mut self, bounds: Bounds) {
+        let forward = self.camera.forward();
+        if let Projection::Orthographic { near, far, .. } = &mut self.camera.projection {
+            let reach = 1.01 * (bounds.radius() + self.target.distance(bounds.center()));
+            self.camera.eye = self.target - forward * reach;
+            (*near, *far) = (0.0, (2.0 * reach as f32).max(f32::MIN_POSITIVE));
+        }
+    }
+
+    /// Half the height that the camera sees at its target.
+    pub fn half_height(&self) -> f64 {
+        match self.camera.projection {
+            Projection::Perspective { fov_y, .. } => self.distance() * f64::from(fov_y / 2.0).tan(),
+            Projection::Orthographic { half_height, .. } => half_height.into(),
+        }
     }
 
     /// How far the camera is from its target.

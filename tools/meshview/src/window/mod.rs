@@ -2,7 +2,6 @@
 
 mod controls;
 mod navigation;
-mod pivot;
 mod switches;
 mod title;
 mod viewer;

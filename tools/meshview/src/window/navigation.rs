@@ -38,11 +38,7 @@ pub fn turn(viewpoint: &mut Viewpoint, drag: DVec2) {
 }
 
 pub fn pan(viewpoint: &mut Viewpoint, drag: DVec2) {
-    let half_height = match viewpoint.camera.projection {
-        Projection::Perspective { fov_y, .. } => viewpoint.distance() * f64::from(fov_y / 2.0).tan(),
-        Projection::Orthographic { half_height, .. } => half_height.into(),
-    };
-    let step = viewpoint.camera.rotation * DVec3::new(-drag.x, drag.y, 0.0) * 2.0 * half_height;
+    let step = viewpoint.camera.rotation * DVec3::new(-drag.x, drag.y, 0.0) * 2.0 * viewpoint.half_height();
     viewpoint.camera.eye += step;
     viewpoint.target += step;
 }
@@ -74,18 +70,8 @@ pub fn frame(viewpoint: &mut Viewpoint, scene: &Scene, size: [u32; 2]) {
         Projection::Orthographic { half_height, .. } => {
             *half_height = (bounds.radius() as f32 * (size[1] as f32 / size[0] as f32).max(1.0)).max(f32::MIN_POSITIVE);
             viewpoint.camera.eye = bounds.center();
-            unclip(viewpoint, bounds);
+            viewpoint.unclip(bounds);
         }
-    }
-}
-
-/// Puts the whole scene between an orthographic camera's planes, which were placed for its first view alone.
-pub fn unclip(viewpoint: &mut Viewpoint, bounds: Bounds) {
-    let forward = viewpoint.camera.forward();
-    if let Projection::Orthographic { near, far, .. } = &mut viewpoint.camera.projection {
-        let reach = 1.01 * (bounds.radius() + viewpoint.target.distance(bounds.center()));
-        viewpoint.camera.eye = viewpoint.target - forward * reach;
-        (*near, *far) = (0.0, (2.0 * reach as f32).max(f32::MIN_POSITIVE));
     }
 }
 
@@ -140,7 +126,7 @@ mod tests {
         let mut viewpoint = facing_origin(ORTHOGRAPHIC);
         zoom(&mut viewpoint, 1.0, BOUNDS);
         turn(&mut viewpoint, DVec2::new(0.2, 0.1));
-        unclip(&mut viewpoint, BOUNDS);
+        viewpoint.unclip(BOUNDS);
         let camera = viewpoint.camera;
         let Projection::Orthographic { half_height, near, far } = camera.projection else { panic!("the lens changed") };
         assert_eq!(half_height, 3.4);

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use meshlet_render::Settings;
 use meshlet_render::gpu::Capabilities;
+use meshletize::printable;
 use winit::window::Window;
 
 use super::switches;
 use crate::args::Args;
-use crate::terminal::printable;
 
 /// A time that changes more often than this cannot be read.
 const INTERVAL: Duration = Duration::from_millis(250);

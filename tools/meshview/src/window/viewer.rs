@@ -9,12 +9,11 @@ use meshlet_render::{Offscreen, Settings};
 use winit::window::Window;
 
 use super::navigation::{self, Motion};
-use super::pivot;
 use super::switches::{self, Switch};
 use super::title::Title;
 use crate::args::Args;
 use crate::viewpoint::Viewpoint;
-use crate::{bench, output, setup, stats, terminal};
+use crate::{bench, devices, output, pivot, setup, stats, terminal};
 
 pub struct Viewer {
     /// First, since dropping it waits for the GPU.
@@ -35,13 +34,13 @@ pub struct Viewer {
 impl Viewer {
     pub fn new(args: &Args, validation: Option<ValidationLog>, window: Arc<Window>) -> Result<Self> {
         let (instance, surface) = Surface::with_instance(window.clone(), validation)?;
-        let device = setup::device(args, &instance, Some(&surface))?;
+        let device = devices::open(args, &instance, Some(&surface))?;
         let size = args.size.unwrap_or(window.inner_size().into()).map(|side: u32| side.max(1));
         let settings = Settings { size, ..setup::settings(args, &device)? };
-        let mut offscreen = setup::offscreen(args, &device)?;
+        let mut offscreen = setup::offscreen(args, &device, crate::scene::load_with_bar(args, &device)?.0)?;
 
         let scene = offscreen.renderer.scene();
-        let mut viewpoint = Viewpoint::new(args, scene, size)?;
+        let mut viewpoint = Viewpoint::new(args, scene, args.view_size(size))?;
         // `--orbit` takes the same course with a window as without.
         if args.eye.is_none() && !scene.cameras().is_empty() && args.orbit == 0.0 {
             viewpoint.target = pivot::find(&mut offscreen, &viewpoint.camera, &settings)?;
@@ -108,7 +107,7 @@ impl Viewer {
         match motion {
             Motion::Turn(drag) => {
                 navigation::turn(viewpoint, drag);
-                navigation::unclip(viewpoint, bounds);
+                viewpoint.unclip(bounds);
             }
             Motion::Pan(drag) => navigation::pan(viewpoint, drag),
             Motion::Zoom(notches) => navigation::zoom(viewpoint, notches, bounds),

@@ -7,27 +7,10 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount};
 use meshlet_format::{StalledMesh, Summary};
-use meshletize::Converted;
+use meshletize::{Converted, is_terminal_control, printable};
 use serde::Serialize;
 
 use crate::size::peak_memory;
-
-/// Escapes the characters with which a name from a file could control a terminal or reorder its text.
-fn printable(text: impl Display) -> String {
-    let mut safe = String::new();
-    for character in text.to_string().chars() {
-        if is_terminal_control(character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-fn is_terminal_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 /// Prints a line of the results.
 pub fn result(line: impl Display) -> io::Result<()> {
