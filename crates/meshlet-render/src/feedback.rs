@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use meshlet_gpu::{Buffer, Device, Memory, Timer};
-use meshlet_shaders::layout::{COUNT_FARTHEST, COUNT_NEAREST, COUNT_PICKED};
+use meshlet_shaders::layout::COUNT_PICKED;
 
 use crate::camera::{distance_at, unproject};
-use crate::lights::Range;
 use crate::passes::Span;
 use crate::round::{Room, Tally};
 use crate::scene::Key;
+use crate::sighting::{Sighting, measure};
 use crate::{Camera, Counts, Path, Pick, Report, Result, Scene, Settings};
 
 /// Where one frame leaves its record.
@@ -72,12 +72,11 @@ impl Heard {
     }
 
     /// Where the camera saw surfaces, if it saw any and was asked to look.
-    pub fn visible_range(&self) -> Option<Range> {
-        let counters = &self.tallies[0].counters;
-        let (nearest, farthest) = (counters[COUNT_NEAREST as usize], !counters[COUNT_FARTHEST as usize]);
-        let view = self.sent.settings.view(&self.sent.camera, Vec2::ZERO);
-        let [near, far] = [nearest, farthest].map(|bits| f64::from(distance_at(&view, f32::from_bits(bits))));
-        (nearest != 0).then_some(Range { near, far })
+    pub fn sighting(&self, last: Option<Sighting>) -> Sighting {
+        let Sent { frame, camera, settings, .. } = self.sent;
+        let held = last.and_then(|last| last.range?.splits);
+        let range = measure(&self.tallies[0].counters, &settings.view(&camera, Vec2::ZERO), held);
+        Sighting { frame, camera, size: settings.view_size(), range }
     }
 }
 

@@ -12,7 +12,6 @@ use crate::pipelines::Pipelines;
 use crate::plan::{Memory, Plan};
 use crate::resources::{Needs, Resources};
 use crate::scene::Key;
-use crate::sighting::Sighting;
 use crate::surface_shader::SurfacePipeline;
 use crate::{Camera, Capacities, Environment, Error, HostFrame, Report, Result, Scene, Settings, SurfaceShader};
 
@@ -242,10 +241,8 @@ impl Renderer {
                 self.cut();
                 self.resources.iter_mut().for_each(|resources| resources.lights.forget_shadows());
             }
-            let Sent { frame, camera, settings, .. } = heard.sent;
-            if settings.shadows {
-                self.memory.sighting =
-                    Some(Sighting { frame, camera, size: settings.view_size(), range: heard.visible_range() });
+            if heard.sent.settings.shadows {
+                self.memory.sighting = Some(heard.sighting(self.memory.sighting));
             }
             if self.reports.len() == MAX_REPORTS {
                 self.reports.pop_front();

@@ -96,8 +96,14 @@ gpu_constants! {
     COUNT_FARTHEST = COUNT_FRAGMENTS + 2;
     /// The instance under the picked pixel, and next the bits of its depth.
     COUNT_PICKED = COUNT_FRAGMENTS + 3;
+    /// For each of [`DEPTH_BINS`], how many of a sample of pixels it has.
+    COUNT_DEPTHS = COUNT_FRAGMENTS + 8;
+    /// The bins of depths, from 1 downwards.
+    DEPTH_BINS = 64;
+    /// The bits of a depth that do not decide its bin, which leaves two bins for each doubling of the distance.
+    DEPTH_BIN_SHIFT = 22;
     /// The number of counters.
-    COUNTER_COUNT = COUNT_FRAGMENTS + 8;
+    COUNTER_COUNT = COUNT_DEPTHS + DEPTH_BINS;
 }
 
 gpu_structs! {

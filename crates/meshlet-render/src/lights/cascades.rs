@@ -10,13 +10,18 @@ use crate::{Bounds, Camera};
 
 pub(super) const CASCADES: usize = 4;
 /// A square is kept until it is this much larger than it need be.
-const SLACK: f64 = 1.5;
+const SLACK: f64 = 1.35;
+
+/// The distances at which one cascade ends and the next begins.
+pub(crate) type Splits = [f64; CASCADES - 1];
 
 /// The part of the camera's axis along which it sees surfaces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Range {
     pub near: f64,
     pub far: f64,
+    /// If they have been chosen for what lies in it.
+    pub splits: Option<Splits>,
 }
 
 impl Range {
@@ -24,7 +29,7 @@ impl Range {
     pub fn of_bounds(camera: &Camera, bounds: &Bounds) -> Self {
         let middle = (bounds.center() - camera.eye).dot(camera.forward());
         let reach = bounds.half_size().dot(camera.forward().abs());
-        Self { near: middle - reach, far: middle + reach }
+        Self { near: middle - reach, far: middle + reach, splits: None }
     }
 }
 
@@ -81,12 +86,15 @@ impl Cascades {
         let usable = 1.0 - 16.0 / f64::from(side);
         let needed = radius.min(self.scene.half_size().truncate().max_element()).max(1e-20) / usable;
 
+        // A size that has just been outgrown is probably still growing.
+        let headroom =
+            if held.is_some_and(|held| (needed / 1.2..needed).contains(&held.half_side)) { 1.25 } else { 1.04 };
         let held = held.filter(|held| (needed..needed * SLACK).contains(&held.half_side));
         let holds = |held: &Square| {
             (held.center - min).max(max - held.center).max_element() <= held.half_side * (1.0 - 8.0 / f64::from(side))
         };
         held.filter(holds).unwrap_or_else(|| {
-            let half_side = held.map_or(needed * 1.1, |held| held.half_side);
+            let half_side = held.map_or(needed * headroom, |held| held.half_side);
             let texel = 2.0 * half_side / f64::from(side);
             Square { center: (min.midpoint(max) / texel).round() * texel, half_side }
         })
@@ -105,9 +113,10 @@ impl Cascades {
     }
 }
 
-/// Where each slice starts and ends. In perspective each is the same number of times as far as the one before,
-/// which gives each the same texels for a pixel. The range is widened, since it was seen a few frames ago.
-fn splits(camera: &Camera, Range { near, far }: Range) -> [f64; CASCADES + 1] {
+/// Where each slice starts and ends. Unless that has been chosen, in perspective each is the same number of times as
+/// far as the one before, which gives each the same texels for a pixel.
+/// The range is widened, since it was seen a few frames ago.
+fn splits(camera: &Camera, Range { near, far, splits }: Range) -> [f64; CASCADES + 1] {
     const MARGIN: f64 = 1.2;
     const GREATEST_RATIO: f64 = 4096.0;
     let share = |index: usize| index as f64 / CASCADES as f64;
@@ -115,7 +124,10 @@ fn splits(camera: &Camera, Range { near, far }: Range) -> [f64; CASCADES + 1] {
         Projection::Perspective { near: plane, .. } => {
             let far = far.max(f64::from(plane)) * MARGIN;
             let near = near.max(f64::from(plane)).max(far / GREATEST_RATIO).min(far / MARGIN);
-            std::array::from_fn(|index| if index == 0 { 0.0 } else { near * (far / near).powf(share(index)) })
+            let chosen = |index: usize| splits?.get(index - 1).copied();
+            std::array::from_fn(|index| {
+                if index == 0 { 0.0 } else { chosen(index).unwrap_or(near * (far / near).powf(share(index))) }
+            })
         }
         Projection::Orthographic { half_height, .. } => {
             let margin = (far - near + f64::from(half_height)) * (MARGIN - 1.0) / 2.0;
@@ -136,8 +148,9 @@ mod tests {
             let (eye, turn) = (DVec3::new(f64::from(step) * 0.02, 2.0, 0.0), f64::from(step) * 0.004);
             let lens = Projection::Perspective { fov_y: 1.0, near: 0.1 };
             let camera = Camera::look_at(eye, eye + DVec3::new(turn.sin(), -0.2, turn.cos()), lens);
-            moves +=
-                cascades.fit(&camera, DVec2::new(0.8, 0.55), Range { near: 2.0, far: 100.0 + turn }, 1024).count_ones();
+            moves += cascades
+                .fit(&camera, DVec2::new(0.8, 0.55), Range { near: 2.0, far: 100.0 + turn, splits: None }, 1024)
+                .count_ones();
             for (now, then) in
                 cascades.squares.iter().flatten().zip(first.get_or_insert(cascades.squares).iter().flatten())
             {

@@ -11,7 +11,7 @@ use glam::Vec2;
 use meshlet_gpu::{Buffer, Commands, Device, Memory};
 use meshlet_shaders::layout::{Frame, LIGHT_TILE, Light, View};
 
-pub(crate) use self::cascades::Range;
+pub(crate) use self::cascades::{Range, Splits};
 use self::punctual::{Sky, Source};
 use self::shadows::Shadows;
 use crate::{Bounds, Camera, Result, Scene, Settings};
