@@ -145,7 +145,7 @@ impl Capabilities {
             atomics_64: !options.without_atomics_64
                 && has.core.shader_int64 == vk::TRUE
                 && has.v12.shader_buffer_int64_atomics == vk::TRUE,
-            block_compression: has.core.texture_compression_bc == vk::TRUE,
+            block_compression: !options.without_block_compression && has.core.texture_compression_bc == vk::TRUE,
             anisotropy: has.core.sampler_anisotropy == vk::TRUE,
             max_textures: (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
                 .min(v12.max_per_stage_descriptor_update_after_bind_samplers)

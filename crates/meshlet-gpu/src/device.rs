@@ -18,6 +18,8 @@ pub struct DeviceOptions<'a> {
     pub without_mesh_shaders: bool,
     /// Leaves 64-bit atomics off even where they exist.
     pub without_atomics_64: bool,
+    /// Leaves the BC texture formats off even where they exist.
+    pub without_block_compression: bool,
     /// A surface that the device must be able to present to.
     pub surface: Option<&'a Surface>,
     /// One of [`Instance::devices`], instead of the best.

@@ -151,6 +151,7 @@ fn the_devices_threshold_is_zero_without_a_compute_rasterizer() {
 fn measuring_the_threshold_gives_one_that_can_be_drawn_with() {
     with_rig(&World::of(soup([[Vec3::X, Vec3::Y, Vec3::ZERO]]), one_sided()), |rig| {
         let software_edge = Some(measure_software_edge(&rig.device).unwrap());
+        println!("the threshold is {software_edge:?}");
         assert!(rig.frame(&front(2.0), &Settings { software_edge, ..plain([16, 16]) }).0.covered() > 0);
     });
 }

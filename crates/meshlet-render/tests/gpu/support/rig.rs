@@ -26,13 +26,18 @@ pub struct Rig {
     has_own_environment: bool,
 }
 
-/// The device as it is and, if it has 64-bit atomics, without them, which makes the visibility buffer attachments.
+/// The device as it is and, if it has 64-bit atomics, without them or BC textures.
+/// The visibility buffer is then a pair of attachments, and images are expanded as they load.
 fn shared_rigs() -> MutexGuard<'static, Vec<Rig>> {
     let mut rigs = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     if rigs.is_empty() {
         rigs.push(Rig::new(DeviceOptions::default()));
         if rigs[0].device.capabilities().atomics_64 {
-            rigs.push(Rig::new(DeviceOptions { without_atomics_64: true, ..DeviceOptions::default() }));
+            rigs.push(Rig::new(DeviceOptions {
+                without_atomics_64: true,
+                without_block_compression: true,
+                ..DeviceOptions::default()
+            }));
         }
     }
     rigs
