@@ -24,7 +24,8 @@ vec4 resample_history(vec2 position) {
     vec4 down = SPLINE * vec4(1.0, t.y, t.y * t.y, t.y * t.y * t.y);
     vec4 sum = vec4(0.0);
     [[unroll]] for (int y = 0; y < 4; y++) {
-        [[unroll]] for (int x = 0; x < 4; x++) sum += across[x] * down[y] * load_color(frame.history[0], ivec2(corner) + ivec2(x, y) - 1);
+        [[unroll]] for (int x = 0; x < 4; x++)
+            sum += across[x] * down[y] * load_color(frame.history[0], ivec2(corner) + ivec2(x, y) - 1);
     }
     return sum;
 }
@@ -33,7 +34,8 @@ vec4 resample_history(vec2 position) {
 vec3 undo_motion(uint index, vec3 point) {
     Instance now = load_instance(index);
     if (!has_just_moved(now) || (now.flags & INSTANCE_WITHOUT_CONES) != 0) return point;
-    vec3 in_object = inverse(world_from_object(now) / now.stretch) * (point - world_origin(frame.camera, now)) / now.stretch;
+    vec3 in_object = inverse(world_from_object(now) / now.stretch) * (point - world_origin(frame.camera, now))
+        / now.stretch;
     return to_world(frame.camera, previous_instance(index), in_object);
 }
 
@@ -76,8 +78,12 @@ void main() {
     if (any(greaterThanEqual(pixel, frame.size))) return;
     vec4 color = load_color(frame.colors, pixel);
     if (frame.sample_weight < 1.0) {
-        color = mix(frame.history_moved != 0 ? moved_history(pixel, color) : load_color(frame.history[0], pixel), color, frame.sample_weight);
+        color = mix(
+            frame.history_moved != 0 ? moved_history(pixel, color) : load_color(frame.history[0], pixel), color,
+            frame.sample_weight);
     }
-    PairOutput(frame.history[1]).at[pixel_index(pixel)] = pack_color(color);
-    write_picture(pixel, color);
+    // The picture shows the history as stored, so that a frame which adds nothing changes nothing.
+    uvec2 stored = pack_color(color);
+    PairOutput(frame.history[1]).at[pixel_index(pixel)] = stored;
+    write_picture(pixel, unpack_color(stored));
 }

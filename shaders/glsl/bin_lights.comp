@@ -17,9 +17,12 @@ shared uint reaching[MAX_LIGHTS / 32];
 
 // A bit for each slice that a range of distances touches. Slices grow with distance.
 uint slices_of(vec2 distances, vec2 tile_distances) {
-    float origin = frame.camera.orthographic != 0 ? 2.0 * tile_distances.x - tile_distances.y - 1e-6 * abs(tile_distances.x) - 1e-20 : 0.0;
+    float origin = frame.camera.orthographic != 0
+        ? 2.0 * tile_distances.x - tile_distances.y - 1e-6 * abs(tile_distances.x) - 1e-20
+        : 0.0;
     vec2 span = log2(tile_distances - origin);
-    vec2 share = (log2(clamp(distances, tile_distances.x, tile_distances.y) - origin) - span.x) / max(span.y - span.x, 1e-3);
+    vec2 share = (log2(clamp(distances, tile_distances.x, tile_distances.y) - origin) - span.x)
+        / max(span.y - span.x, 1e-3);
     uvec2 slices = uvec2(clamp(share * 32.0 + vec2(-0.05, 0.05), 0.0, 31.0));
     return (~0u << slices.x) & (~0u >> (31 - slices.y));
 }
@@ -32,14 +35,16 @@ bool reaches_tile(uint index, vec2 tile_distances) {
     View view = frame.camera;
     Light light = LightArray(frame.lights).at[index];
     if (light.range == 0.0) return true;
-    vec3 center = to_view(view, relative_to_eye(view, light.position, light.position_low) + light.direction * light.sphere_offset);
+    vec3 center = to_view(
+        view, relative_to_eye(view, light.position, light.position_low) + light.direction * light.sphere_offset);
     vec2 distances = center.z + vec2(-light.sphere_radius, light.sphere_radius);
     if (distances.y < tile_distances.x || distances.x > tile_distances.y) return false;
 
     // The tile's sides, as offsets from the axis at a distance of one.
     vec4 pixels = vec4(gl_WorkGroupID.xy, gl_WorkGroupID.xy + 1) * LIGHT_TILE;
     vec4 sides = (pixels / view.size.xyxy * 2.0 - 1.0 - view.offset.xyxy) / view.scale.xyxy;
-    vec4 beyond = view.orthographic != 0 ? center.xyxy - sides : (center.xyxy - sides * center.z) * inversesqrt(1.0 + sides * sides);
+    vec4 beyond = view.orthographic != 0 ? center.xyxy - sides
+                                         : (center.xyxy - sides * center.z) * inversesqrt(1.0 + sides * sides);
     vec2 gap = max(-beyond.xy, beyond.zw);
     return max(gap.x, gap.y) <= light.sphere_radius && (slices_of(distances, tile_distances) & used_slices) != 0;
 }
@@ -69,7 +74,8 @@ void main() {
 
     vec2 tile_distances = distances_of(uintBitsToFloat(uvec2(farthest_bits, nearest_bits)));
     uint slices = 0;
-    [[unroll]] for (uint i = 0; i < 4; i++) slices |= depths[i].y > 0.0 ? slices_of(distances_of(depths[i]), tile_distances) : 0;
+    [[unroll]] for (uint i = 0; i < 4; i++)
+        slices |= depths[i].y > 0.0 ? slices_of(distances_of(depths[i]), tile_distances) : 0;
     slices = subgroupOr(slices);
     if (subgroupElect()) atomicOr(used_slices, slices);
     barrier();
@@ -79,10 +85,12 @@ void main() {
     barrier();
 
     uint first = first_tile_word(gl_WorkGroupID.xy);
-    for (uint word = lane; word < light_words(); word += LANES) WordOutput(frame.light_bins).at[first + summary_words() + word] = reaching[word];
+    for (uint word = lane; word < light_words(); word += LANES)
+        WordOutput(frame.light_bins).at[first + summary_words() + word] = reaching[word];
     if (lane < summary_words()) {
         uint summary = 0;
-        for (uint word = lane * 32; word < min(lane * 32 + 32, light_words()); word++) summary |= uint(reaching[word] != 0) << (word % 32);
+        for (uint word = lane * 32; word < min(lane * 32 + 32, light_words()); word++)
+            summary |= uint(reaching[word] != 0) << (word % 32);
         WordOutput(frame.light_bins).at[first + lane] = summary;
     }
 }

@@ -7,7 +7,8 @@ layout(local_size_x = CULL_GROUP) in;
 void queue_cell(uint phase, bool wanted, uint cell, uint view) {
     Reservation taken = reserve(queue_of(phase, QUEUE_CELLS), uint(wanted));
     widen_grid(queue_of(phase, QUEUE_CELLS), taken, CULL_GROUP / CELL_SIZE);
-    if (wanted && taken.first < ROUND.cell_capacity) PairOutput(ROUND.cells).at[phase * ROUND.cell_capacity + taken.first] = uvec2(cell, view);
+    if (wanted && taken.first < ROUND.cell_capacity)
+        PairOutput(ROUND.cells).at[phase * ROUND.cell_capacity + taken.first] = uvec2(cell, view);
 }
 
 void main() {

@@ -11,7 +11,9 @@ uvec2 instance_in_cell(uint item, uint lane) {
     uint fate = current.phase == LATE ? cell_fate(frame.camera, CellArray(frame.scene.cells).at[pair.x]) : VISIBLE;
     count_fate(COUNT_CELLS, current.phase == LATE && lane == 0 ? fate : NONE);
     uint member = pair.x * CELL_SIZE + lane;
-    return uvec2(fate == VISIBLE && member < frame.scene.instance_count ? WordArray(frame.scene.members).at[member] : NONE, pair.y);
+    return uvec2(
+        fate == VISIBLE && member < frame.scene.instance_count ? WordArray(frame.scene.members).at[member] : NONE,
+        pair.y);
 }
 
 // Goes through the levels from the coarsest. A level of one group needs no tree, so a distant instance has
@@ -34,12 +36,18 @@ void descend(uint index, uint view_index, View view, Instance instance, Mesh mes
         if (!found) break;
         if (level.count == 1) {
             Node group = load_node(level.first);
-            fits = queue_group(node_meets_cut(view, instance, group) && want_group(view, instance, group), index, view_index, group) && fits;
+            fits = queue_group(
+                       node_meets_cut(view, instance, group) && want_group(view, instance, group), index, view_index,
+                       group)
+                && fits;
         } else {
             uint layers = subgroupOr(1u << level.height);
             for (uint layer = 0; layer < TREE_LAYERS; layer++) {
                 if ((layers >> layer & 1) == 0) continue;
-                fits = queue_nodes(current.phase, layer, index, view_index, level.first, level.height == layer ? level.count : 0) && fits;
+                fits = queue_nodes(
+                           current.phase, layer, index, view_index, level.first,
+                           level.height == layer ? level.count : 0)
+                    && fits;
             }
         }
     }
@@ -48,10 +56,13 @@ void descend(uint index, uint view_index, View view, Instance instance, Mesh mes
 
 void main() {
     bool queued = current.phase == LATE || ROUND.takes_all_cells == 0;
-    uint in_cells = CELL_SIZE * (queued ? min(queue_length(queue_of(current.phase, QUEUE_CELLS)), ROUND.cell_capacity) : frame.scene.cell_count);
+    uint in_cells = CELL_SIZE
+        * (queued ? min(queue_length(queue_of(current.phase, QUEUE_CELLS)), ROUND.cell_capacity)
+                  : frame.scene.cell_count);
     uint total = in_cells + (current.phase == LATE ? queue_length(queue_of(LATE, QUEUE_INSTANCES)) : 0);
     for (uint item = gl_GlobalInvocationID.x; item < total; item += gl_NumWorkGroups.x * CULL_GROUP) {
-        uvec2 pair = item < in_cells ? instance_in_cell(item / CELL_SIZE, item % CELL_SIZE) : uvec2(WordArray(ROUND.instances).at[item - in_cells], 0);
+        uvec2 pair = item < in_cells ? instance_in_cell(item / CELL_SIZE, item % CELL_SIZE)
+                                     : uvec2(WordArray(ROUND.instances).at[item - in_cells], 0);
         if (pair.x == NONE) continue;
         View view = load_view(pair.y);
         Instance instance = load_instance(pair.x);

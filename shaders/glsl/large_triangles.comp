@@ -6,7 +6,8 @@ const ivec2 STAMP = ivec2(16, 4);
 
 layout(local_size_x = 64) in;
 
-// An edge's step for one pixel, and its value at a pixel. Both triangles on an edge get exact opposites before the bias.
+// An edge's step for one pixel, and its value at a pixel. Both triangles on an edge get exact opposites before the
+// bias.
 ivec3 make_edge(View view, Corner from, Corner to, ivec2 pixel) {
     i64vec2 center = i64vec2(pixel * SUBPIXELS + SUBPIXELS / 2);
     ivec2 step;
@@ -51,19 +52,22 @@ void draw_tile(Placed placed, Corner a, Corner b, Corner c, uint id, ivec4 pixel
 
     ivec2 first = ivec2(tile & 0xffff, tile >> 16);
     ivec2 last = min(pixels.zw - first, TILE_SIZE - 1);
-    ivec3 edge_a = make_edge(view, b, c, first), edge_b = make_edge(view, c, a, first), edge_c = make_edge(view, a, b, first);
+    ivec3 edge_a = make_edge(view, b, c, first), edge_b = make_edge(view, c, a, first),
+          edge_c = make_edge(view, a, b, first);
     ivec3 across = ivec3(edge_a.x, edge_b.x, edge_c.x), down = ivec3(edge_a.y, edge_b.y, edge_c.y);
     ivec3 start = ivec3(edge_a.z, edge_b.z, edge_c.z);
     if (any(lessThan(start + max(across, 0) * last.x + max(down, 0) * last.y, ivec3(0)))) return;
 
     vec3 plane = depth_plane(p, q, r, first);
     // On a sliver the plane is badly conditioned, but the corners still bound the depth.
-    vec2 range = snapped ? vec2(min(a.depth, min(b.depth, c.depth)), max(a.depth, max(b.depth, c.depth))) : vec2(-HUGE, HUGE);
+    vec2 range = snapped ? vec2(min(a.depth, min(b.depth, c.depth)), max(a.depth, max(b.depth, c.depth)))
+                         : vec2(-HUGE, HUGE);
     for (int y = int(gl_LocalInvocationIndex) / STAMP.x; y <= last.y; y += STAMP.y) {
         for (int x = int(gl_LocalInvocationIndex) % STAMP.x; x <= last.x; x += STAMP.x) {
             ivec3 edges = start + across * x + down * y;
             float depth = clamp(dot(plane, vec3(x, y, 1.0)), range.x, range.y);
-            if ((edges.x | edges.y | edges.z) >= 0 && depth > 0.0 && depth <= 1.0) write_fragment(view, first + ivec2(x, y), depth, id);
+            if ((edges.x | edges.y | edges.z) >= 0 && depth > 0.0 && depth <= 1.0)
+                write_fragment(view, first + ivec2(x, y), depth, id);
         }
     }
 }
@@ -76,7 +80,9 @@ void main() {
     for (uint item = gl_WorkGroupID.x; item < total; item += gl_NumWorkGroups.x) {
         bool spilled = item >= tiles;
         uvec2 piece = spilled
-            ? uvec2(triangle_id(WordArray(bin.spills).at[(item - tiles) / CLUSTER_SIZE], (item - tiles) % CLUSTER_SIZE), 0)
+            ? uvec2(
+                  triangle_id(WordArray(bin.spills).at[(item - tiles) / CLUSTER_SIZE], (item - tiles) % CLUSTER_SIZE),
+                  0)
             : PairArray(bin.pieces).at[item];
         Placed placed = load_slot(piece.x >> TRIANGLE_BITS);
         uint triangle = piece.x & (CLUSTER_SIZE - 1);
@@ -88,6 +94,7 @@ void main() {
         ivec4 pixels = pixels_of(placed, a, b, c);
         uvec2 counts = tile_counts(pixels);
         uint tile_count = !spilled ? 1 : is_small(a, b, c) ? 0 : counts.x * counts.y;
-        for (uint i = 0; i < tile_count; i++) draw_tile(placed, a, b, c, piece.x, pixels, spilled ? pack_tile(pixels, counts, i) : piece.y);
+        for (uint i = 0; i < tile_count; i++)
+            draw_tile(placed, a, b, c, piece.x, pixels, spilled ? pack_tile(pixels, counts, i) : piece.y);
     }
 }

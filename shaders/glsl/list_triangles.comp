@@ -8,7 +8,9 @@ layout(local_size_x_id = 0) in;
 void list_triangle(uint bin, bool wanted, uint slot, uint triangle) {
     uint queue = bin_queue(QUEUE_PIECES, bin);
     Reservation taken = reserve(queue, uint(wanted));
-    if (subgroupElect()) raise_command(queue, 0, 3 * min(taken.begin, ROUND.triangle_capacity), 3 * min(taken.end, ROUND.triangle_capacity));
+    if (subgroupElect())
+        raise_command(
+            queue, 0, 3 * min(taken.begin, ROUND.triangle_capacity), 3 * min(taken.end, ROUND.triangle_capacity));
     if (!wanted) return;
     if (taken.first < ROUND.triangle_capacity) {
         WordOutput(ROUND.bins[bin].pieces).at[taken.first] = triangle_id(slot, triangle);

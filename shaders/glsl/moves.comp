@@ -9,7 +9,8 @@ const float LEAST_VOLUME = 1e-4;
 void apply(Move move) {
     uint index = move.instance;
     Part part = load_part(index);
-    Instance instance = Instance(move.rows, move.translation_low, 0.0, 0.0, part.mesh, 0, frame.stamp << INSTANCE_STAMP_SHIFT);
+    Instance instance = Instance(
+        move.rows, move.translation_low, 0.0, 0.0, part.mesh, 0, frame.stamp << INSTANCE_STAMP_SHIFT);
     mat3 linear = world_from_object(instance);
     float largest = max3(max(abs(linear[0]), max(abs(linear[1]), abs(linear[2]))));
     if (largest > 1.0 / HUGE) {

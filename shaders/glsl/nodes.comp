@@ -19,7 +19,9 @@ void main() {
 
         bool fits = layer == 0
             ? queue_group(fate == VISIBLE && want_group(view, instance, node), run.instance, run.view, node)
-            : queue_nodes(current.phase, layer - 1, run.instance, run.view, node.first, fate == VISIBLE ? child_count(node) : 0);
+            : queue_nodes(
+                  current.phase, layer - 1, run.instance, run.view, node.first,
+                  fate == VISIBLE ? child_count(node) : 0);
         if (current.phase == EARLY && tests_occlusion()) {
             fits = queue_nodes(LATE, layer, run.instance, run.view, index, uint(fate == HIDDEN)) && fits;
         }

@@ -18,7 +18,8 @@ uint texel_index(uint level, uvec2 texel) {
 }
 
 void store(uint level, uvec2 texel, float depth) {
-    if (all(lessThan(texel, level_size(level)))) FloatOutput(frame.pyramids[LATE]).at[texel_index(level, texel)] = depth;
+    if (all(lessThan(texel, level_size(level))))
+        FloatOutput(frame.pyramids[LATE]).at[texel_index(level, texel)] = depth;
 }
 
 uvec2 quadrant(uint index) {
@@ -45,7 +46,9 @@ void main() {
         barrier();
         uint step = 1u << (level - 3);
         if ((lane.x | lane.y) % (2 * step) == 0) {
-            farthest = min(min(farthest, depths[lane.y][lane.x + step]), min(depths[lane.y + step][lane.x], depths[lane.y + step][lane.x + step]));
+            farthest = min(
+                min(farthest, depths[lane.y][lane.x + step]),
+                min(depths[lane.y + step][lane.x], depths[lane.y + step][lane.x + step]));
             depths[lane.y][lane.x] = farthest;
             store(level, gl_GlobalInvocationID.xy >> (level - 2), farthest);
         }

@@ -36,7 +36,9 @@ Cell enclose() {
         high = max(high, center + half_sizes[lane]);
     }
     const float ROUNDING = 1e-6;
-    return Cell(origin, frame.stamp, 0.5 * (low + high), count, 0.5 * (high - low) + ROUNDING * max3(max(abs(low), abs(high))), 0);
+    return Cell(
+        origin, frame.stamp, 0.5 * (low + high), count, 0.5 * (high - low) + ROUNDING * max3(max(abs(low), abs(high))),
+        0);
 }
 
 void main() {

@@ -24,7 +24,8 @@ vec3 shade(Layer layer, ivec2 pixel, out vec3 transmittance) {
     if (SHOW == SHOW_NORMAL) {
         color = it.normal * 0.5 + 0.5;
     } else if (SHOW == SHOW_SHADED) {
-        if ((surface.material.flags & MATERIAL_UNLIT) == 0) color = light_surface(it, pixel, transmittance) * frame.exposure;
+        if ((surface.material.flags & MATERIAL_UNLIT) == 0)
+            color = light_surface(it, pixel, transmittance) * frame.exposure;
     } else if (SHOW != SHOW_BASE_COLOR) {
         color = debug_color(surface, it, layer.at.id);
     }
@@ -37,7 +38,8 @@ vec3 shade(Layer layer, ivec2 pixel, out vec3 transmittance) {
 vec4 over_background(vec3 color, vec3 remaining, ivec2 pixel) {
     if (frame.shows_sky == 0) return vec4(color, 1.0 - (remaining.r + remaining.g + remaining.b) / 3.0);
     if (SHOW != SHOW_SHADED) return vec4(color, 1.0);
-    vec3 sight = frame.camera.orthographic != 0 ? frame.camera.forward : normalize(unproject(frame.camera, vec2(pixel) + 0.5, 1.0));
+    vec3 sight = frame.camera.orthographic != 0 ? frame.camera.forward
+                                                : normalize(unproject(frame.camera, vec2(pixel) + 0.5, 1.0));
     return vec4(color + remaining * SAMPLE_ENVIRONMENT(ENVIRONMENT_BACKGROUND, sight, 0.0) * frame.exposure, 1.0);
 }
 
@@ -61,7 +63,9 @@ vec4 composite(ivec2 pixel) {
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, frame.size))) return;
-    vec4 color = SHOW == SHOW_OVERDRAW ? vec4(overdraw_color(pixel), 1.0) : SHOW == SHOW_PYRAMID ? vec4(pyramid_color(pixel), 1.0) : composite(pixel);
+    vec4 color = SHOW == SHOW_OVERDRAW ? vec4(overdraw_color(pixel), 1.0)
+        : SHOW == SHOW_PYRAMID         ? vec4(pyramid_color(pixel), 1.0)
+                                       : composite(pixel);
     if (USER_STAGE == USER_BEFORE) return;
     if (SHOW == SHOW_FATES) color = mix(color, vec4(1.0), frustum_lines(pixel));
     color.rgb = clamp(color.rgb, 0.0, 1e6);

@@ -57,7 +57,8 @@ void queue_tiles(ivec4 pixels, uint slot, uint triangle) {
             spill(bin, slot);
             return;
         }
-        PairOutput(ROUND.bins[bin].pieces).at[taken.first + i] = uvec2(triangle_id(slot, triangle), pack_tile(pixels, counts, i));
+        PairOutput(ROUND.bins[bin].pieces).at[taken.first + i] = uvec2(
+            triangle_id(slot, triangle), pack_tile(pixels, counts, i));
     }
 }
 

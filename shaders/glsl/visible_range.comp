@@ -13,7 +13,9 @@ void count_depths() {
     if (lane < DEPTH_BINS) bins[lane] = 0;
     barrier();
     float depth = pixel_depths(ivec2(gl_GlobalInvocationID.xy * (RANGE_TILE / SIDE))).y;
-    if (depth > 0.0) atomicAdd(bins[min((floatBitsToUint(1.0) - floatBitsToUint(min(depth, 1.0))) >> DEPTH_BIN_SHIFT, DEPTH_BINS - 1)], 1);
+    if (depth > 0.0)
+        atomicAdd(
+            bins[min((floatBitsToUint(1.0) - floatBitsToUint(min(depth, 1.0))) >> DEPTH_BIN_SHIFT, DEPTH_BINS - 1)], 1);
     barrier();
     if (lane < DEPTH_BINS && bins[lane] != 0) atomicAdd(WordOutput(ROUND.counters).at[COUNT_DEPTHS + lane], bins[lane]);
 }
@@ -23,7 +25,8 @@ void main() {
     ivec2 first = ivec2(gl_WorkGroupID.xy * RANGE_TILE + gl_LocalInvocationID.xy);
     vec2 range = vec2(HUGE, 0.0);
     for (uint y = 0; y < RANGE_TILE; y += SIDE) {
-        [[unroll]] for (uint x = 0; x < RANGE_TILE; x += SIDE) range = join_depths(range, pixel_depths(first + ivec2(x, y)));
+        [[unroll]] for (uint x = 0; x < RANGE_TILE; x += SIDE)
+            range = join_depths(range, pixel_depths(first + ivec2(x, y)));
     }
     range = vec2(subgroupMin(range.x), subgroupMax(range.y));
     if (subgroupElect() && range.y > 0.0) {

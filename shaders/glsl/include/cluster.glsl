@@ -42,7 +42,8 @@ Cluster load_cluster(uvec2 header) {
     cluster.index_bits = findMSB(middle.w & 255) + 1;
     cluster.triangles = last.w >> 8;
     cluster.positions = cluster.triangles + (cluster.triangle_count * 3 * cluster.index_bits + 31) / 32;
-    cluster.ranges = cluster.positions + (cluster.vertex_count * (cluster.widths.x + cluster.widths.y + cluster.widths.z) + 31) / 32;
+    cluster.ranges = cluster.positions
+        + (cluster.vertex_count * (cluster.widths.x + cluster.widths.y + cluster.widths.z) + 31) / 32;
     return cluster;
 }
 
@@ -104,7 +105,9 @@ Stream open_stream(Cluster cluster, uint attribute_bit, uint later) {
     uvec4 channels = uvec4(words.at[1], words.at[2], 0, 0);
     if ((attribute_bit & PAIRS) == 0) channels.zw = uvec2(words.at[3], words.at[4]);
     uint head = words.at[0];
-    return Stream(cluster.triangles + (head >> 8), ldexp(1.0, bitfieldExtract(int(head), 0, 8)), ivec4(channels) >> 5, channels & 31);
+    return Stream(
+        cluster.triangles + (head >> 8), ldexp(1.0, bitfieldExtract(int(head), 0, 8)), ivec4(channels) >> 5,
+        channels & 31);
 }
 
 vec4 read_stream(Cluster cluster, Stream stream, uint vertex) {

@@ -16,7 +16,8 @@ struct Team {
 Team join_team(bool tiny) {
     const uint TINY_TEAM = gl_WorkGroupSize.x / TINY_PER_GROUP;
     uint lane = gl_LocalInvocationIndex;
-    return tiny ? Team(lane / TINY_TEAM, TINY_PER_GROUP, lane % TINY_TEAM, TINY_TEAM) : Team(0, 1, lane, gl_WorkGroupSize.x);
+    return tiny ? Team(lane / TINY_TEAM, TINY_PER_GROUP, lane % TINY_TEAM, TINY_TEAM)
+                : Team(0, 1, lane, gl_WorkGroupSize.x);
 }
 
 // A team without a slot gets a cluster with nothing in it.
@@ -39,7 +40,8 @@ Corner load_corner(Team team, uint vertex) {
 
 // A compute grid's jobs: one for each of a bin's clusters, then one for every few of its tiny ones.
 uint job_count(uint bin) {
-    return queue_length(bin_queue(QUEUE_BINS, bin)) + divide_up(queue_length(bin_queue(QUEUE_TINY, bin)), TINY_PER_GROUP);
+    return queue_length(bin_queue(QUEUE_BINS, bin))
+        + divide_up(queue_length(bin_queue(QUEUE_TINY, bin)), TINY_PER_GROUP);
 }
 
 // Finds this lane's cluster in a job, and snaps its vertices. Every lane of the workgroup must call this.

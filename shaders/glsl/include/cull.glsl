@@ -29,7 +29,8 @@ uint cell_fate(View view, Cell cell) {
     if (is_culling(CULL_FRUSTUM) && box_outside(view, to_view(view, cell_center(view, cell)), axes)) return OUTSIDE;
     if (!tests_occlusion()) return VISIBLE;
     view = pyramid_view();
-    Footprint box = box_footprint(view, to_view(view, cell_center(view, cell)), scale_columns(view_from_world(view), cell.half_size));
+    Footprint box = box_footprint(
+        view, to_view(view, cell_center(view, cell)), scale_columns(view_from_world(view), cell.half_size));
     return is_hidden(view, box) ? HIDDEN : VISIBLE;
 }
 
@@ -40,13 +41,16 @@ mat3 box_axes(View view, Instance instance, Mesh mesh) {
 // An instance has both a sphere and a box, since either can be much the tighter.
 uint instance_fate(View view, uint index, Instance instance, Mesh mesh) {
     if (is_culling(CULL_FRUSTUM)) {
-        if (sphere_outside(view, object_to_view(view, instance, mesh.sphere.xyz), mesh.sphere.w * instance.stretch)) return OUTSIDE;
-        if (box_outside(view, object_to_view(view, instance, mesh.center), box_axes(view, instance, mesh))) return OUTSIDE;
+        if (sphere_outside(view, object_to_view(view, instance, mesh.sphere.xyz), mesh.sphere.w * instance.stretch))
+            return OUTSIDE;
+        if (box_outside(view, object_to_view(view, instance, mesh.center), box_axes(view, instance, mesh)))
+            return OUTSIDE;
     }
     if (!tests_occlusion()) return VISIBLE;
     view = pyramid_view();
     instance = pyramid_instance(index);
-    Footprint sphere = sphere_footprint(view, object_to_view(view, instance, mesh.sphere.xyz), mesh.sphere.w * instance.stretch);
+    Footprint sphere = sphere_footprint(
+        view, object_to_view(view, instance, mesh.sphere.xyz), mesh.sphere.w * instance.stretch);
     Footprint box = box_footprint(view, object_to_view(view, instance, mesh.center), box_axes(view, instance, mesh));
     return is_hidden(view, intersect(view, sphere, box)) ? HIDDEN : VISIBLE;
 }
@@ -61,7 +65,8 @@ bool part_outside(View view, Instance instance, vec4 sphere) {
 }
 
 bool part_hidden(View view, Instance instance, vec4 sphere) {
-    return is_hidden(view, sphere_footprint(view, object_to_view(view, instance, sphere.xyz), sphere.w * instance.stretch));
+    return is_hidden(
+        view, sphere_footprint(view, object_to_view(view, instance, sphere.xyz), sphere.w * instance.stretch));
 }
 
 uint node_fate(View view, uint index, Instance instance, Node node) {
@@ -79,13 +84,16 @@ bool faces_away(View view, Instance instance, Cluster cluster) {
     mat3 inverse_rows = cofactors(linear);
     float inverse_scale = 1.0 / (dot(linear[0], inverse_rows[0]) * instance.stretch);
     bool orthographic = view.orthographic != 0;
-    vec3 sight = (orthographic ? view.forward : to_world(view, instance, cluster.sphere.xyz)) * inverse_rows * inverse_scale;
+    vec3 sight = (orthographic ? view.forward : to_world(view, instance, cluster.sphere.xyz)) * inverse_rows
+        * inverse_scale;
     return dot(sight, cluster.cone.xyz) >= cluster.cone.w * length(sight) + (orthographic ? 0.0 : cluster.sphere.w);
 }
 
 // Its fate by the tests that `stages` names, occlusion aside.
 uint cluster_fate_in(View view, Placed placed, uint stages) {
-    if ((stages & CULL_FRUSTUM) != 0 && part_outside(view, placed.instance, posed_sphere(placed.instance, placed.cluster.sphere))) return OUTSIDE;
+    if ((stages & CULL_FRUSTUM) != 0
+        && part_outside(view, placed.instance, posed_sphere(placed.instance, placed.cluster.sphere)))
+        return OUTSIDE;
     return (stages & CULL_CONES) != 0 && faces_away(view, placed.instance, placed.cluster) ? FACING_AWAY : VISIBLE;
 }
 

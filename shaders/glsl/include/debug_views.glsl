@@ -26,16 +26,20 @@ vec3 level_color(Placed placed) {
     uint level = 0;
     if (placed.cluster.finer_group != NONE) {
         uint finer = placed.instance.first_group + placed.cluster.finer_group;
-        for (uint i = 0; i < mesh.level_count; i++) level += uint(LevelArray(frame.scene.levels).at[mesh.first_level + i].first_group <= finer);
+        for (uint i = 0; i < mesh.level_count; i++)
+            level += uint(LevelArray(frame.scene.levels).at[mesh.first_level + i].first_group <= finer);
     }
     return hue(float(level) * 0.13);
 }
 
 vec3 fate_color(Placed placed) {
-    const vec3 COLORS[FATE_COUNT] = {vec3(0.1, 0.65, 0.12), vec3(0.1, 0.2, 0.6), vec3(0.8, 0.6, 0.05), vec3(0.75, 0.06, 0.05)};
+    const vec3 COLORS[FATE_COUNT] = {
+        vec3(0.1, 0.65, 0.12), vec3(0.1, 0.2, 0.6), vec3(0.8, 0.6, 0.05), vec3(0.75, 0.06, 0.05)};
     uint fate = cluster_fate_in(frame.previous_camera, placed, frame.observed_culling);
     bool tests_pyramid = fate == VISIBLE && (frame.observed_culling & CULL_HIDDEN) != 0;
-    if (tests_pyramid && part_hidden(frame.previous_camera, placed.instance, posed_sphere(placed.instance, placed.cluster.sphere))) fate = HIDDEN;
+    if (tests_pyramid
+        && part_hidden(frame.previous_camera, placed.instance, posed_sphere(placed.instance, placed.cluster.sphere)))
+        fate = HIDDEN;
     return COLORS[fate] * (0.8 + 0.4 * random_color(cluster_seed(placed)).x);
 }
 
@@ -73,10 +77,12 @@ vec3 overdraw_color(ivec2 pixel) {
 vec3 pyramid_color(ivec2 pixel) {
     if (frame.occlusion[LATE] == 0) return vec3(0.0);
     uint level = frame.pyramid_level;
-    uint index = frame.pyramid_offsets[level] + (pixel.y >> level) * (((frame.size.x - 1) >> level) + 1) + (pixel.x >> level);
+    uint index = frame.pyramid_offsets[level] + (pixel.y >> level) * (((frame.size.x - 1) >> level) + 1)
+        + (pixel.x >> level);
     float depth = FloatArray(frame.pyramids[LATE]).at[index];
     // Bands at every doubling of the distance show shapes at any scale.
-    return vec3(frame.camera.orthographic != 0 || depth == 0.0 ? depth : pow(depth, 0.2) * (0.6 + 0.4 * fract(log2(depth))));
+    return vec3(
+        frame.camera.orthographic != 0 || depth == 0.0 ? depth : pow(depth, 0.2) * (0.6 + 0.4 * fract(log2(depth))));
 }
 
 // How much of a pixel an edge of the observed camera's frustum covers. The sides run on to where the observer is.
@@ -100,7 +106,8 @@ float frustum_lines(ivec2 pixel) {
         vec4 a = inside.x > 0.0 ? ends[0] : crossing, b = inside.y > 0.0 ? ends[1] : crossing;
         vec2 start = to_pixels(frame.camera, a.xy / a.w) - (vec2(pixel) + 0.5);
         vec2 along = to_pixels(frame.camera, b.xy / b.w) - to_pixels(frame.camera, a.xy / a.w);
-        nearest = min(nearest, length(start + along * clamp(-dot(start, along) / max(dot(along, along), 1e-6), 0.0, 1.0)));
+        nearest = min(
+            nearest, length(start + along * clamp(-dot(start, along) / max(dot(along, along), 1e-6), 0.0, 1.0)));
     }
     return clamp(1.25 - nearest, 0.0, 1.0);
 }

@@ -37,7 +37,8 @@ void write_fragment(View view, ivec2 pixel, float depth, uint id) {
         // The mask costs far more than a look at what is already there.
         if (COVERAGE == MASKED && depth < read_visibility(pixel).depth) return;
         if (is_cut_out(id, pixel)) return;
-        atomicMax(VisibilityOutput(frame.visibility).at[pixel_index(pixel)], packUint2x32(uvec2(id, floatBitsToUint(depth))));
+        atomicMax(
+            VisibilityOutput(frame.visibility).at[pixel_index(pixel)], packUint2x32(uvec2(id, floatBitsToUint(depth))));
 #endif
     }
 }

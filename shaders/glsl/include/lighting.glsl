@@ -104,8 +104,11 @@ vec3 light_surface(Shading it, ivec2 pixel, out vec3 transmittance) {
         vec3 arriving = arriving_light(light, it.position, to_light);
         if (max3(arriving) == 0.0 || (!coated && dot(it.normal, to_light) <= 0.0)) continue;
         if (SHADOWED != 0) arriving *= shadow(light, it.position, it.face);
-        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI) + reflect_light(base, reflectance, it.to_eye, to_light);
-        if (coated) response = response * under_coat + it.clearcoat * reflect_light(coat, fresnel(coat, vec3(COAT_F0), 1.0), it.to_eye, to_light);
+        vec3 response = diffuse * (max(dot(it.normal, to_light), 0.0) / PI)
+            + reflect_light(base, reflectance, it.to_eye, to_light);
+        if (coated)
+            response = response * under_coat
+                + it.clearcoat * reflect_light(coat, fresnel(coat, vec3(COAT_F0), 1.0), it.to_eye, to_light);
         radiance += response * arriving;
     }
     transmittance = it.transmission * entering * under_coat;

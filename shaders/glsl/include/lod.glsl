@@ -18,7 +18,8 @@ vec2 lod_distances(View view, Instance instance, vec4 sphere) {
     if (view.orthographic != 0) return vec2(1.0);
     if (is_deformed(instance)) sphere = load_mesh(instance.mesh).sphere;
     vec3 center = to_world(view, instance, sphere.xyz);
-    precise vec2 distances = fma(vec2(-sphere.w, sphere.w), vec2(instance.stretch), vec2(sqrt(dot_plus(center, center, 0.0))));
+    precise vec2 distances = fma(
+        vec2(-sphere.w, sphere.w), vec2(instance.stretch), vec2(sqrt(dot_plus(center, center, 0.0))));
     return max(distances, view.near);
 }
 
@@ -32,7 +33,8 @@ bool meets_cut(View view, Instance instance, float error, float finest_error, ve
     const float SLACK = 1.001;
     // Clusters that are too coarse are still drawn if what they were simplified from is not resident.
     bool can_refine = STREAMING == 0 || finest_error > FloatArray(frame.scene.missing_errors).at[instance.first_group];
-    return too_coarse(view, instance, error, distances.x) && !(can_refine && too_coarse(view, instance, finest_error, distances.y * SLACK));
+    return too_coarse(view, instance, error, distances.x)
+        && !(can_refine && too_coarse(view, instance, finest_error, distances.y * SLACK));
 }
 
 bool node_meets_cut(View view, Instance instance, Node node) {
@@ -50,7 +52,8 @@ bool want_group(View view, Instance instance, Node group) {
     if (OBSERVING != 0) return is_resident(group);
     // At an error of zero every group costs infinitely much, and would have no order.
     float focal = min(view.lod_focal, 1e6 * view.focal);
-    uint want = floatBitsToUint(min(group.error * instance.grid_stretch * focal / lod_distances(view, instance, group.lod_sphere).x, HUGE));
+    uint want = floatBitsToUint(
+        min(group.error * instance.grid_stretch * focal / lod_distances(view, instance, group.lod_sphere).x, HUGE));
     WordOutput wants = WordOutput(frame.scene.page_wants[SHADOW_ROUND]);
     if (wants.at[group.first] < want) atomicMax(wants.at[group.first], want);
     return is_resident(group);
@@ -60,5 +63,6 @@ bool want_group(View view, Instance instance, Node group) {
 bool fine_enough(View view, Instance instance, uint finer_group) {
     if (finer_group == NONE) return true;
     Node finer = load_node(instance.first_group + finer_group);
-    return !too_coarse(view, instance, finer.error, lod_distances(view, instance, finer.lod_sphere).x) || !is_resident(finer);
+    return !too_coarse(view, instance, finer.error, lod_distances(view, instance, finer.lod_sphere).x)
+        || !is_resident(finer);
 }

@@ -34,7 +34,8 @@ vec3 apply_normal_map(Surface surface, uint slot, float scale, vec3 normal) {
     vec3 tangent;
     float handedness;
     if (!surface.flat_shaded && (surface.placed.cluster.attributes & ATTRIBUTE_TANGENT) != 0) {
-        vec4 stored = mat3x4(surface.vertices[0].tangent, surface.vertices[1].tangent, surface.vertices[2].tangent) * surface.weights[0];
+        vec4 stored = mat3x4(surface.vertices[0].tangent, surface.vertices[1].tangent, surface.vertices[2].tangent)
+            * surface.weights[0];
         tangent = world_from_object(instance) * stored.xyz / instance.stretch;
         handedness = (stored.w < 0.0) != ((instance.flags & INSTANCE_MIRRORED) != 0) ? -1.0 : 1.0;
     } else {
@@ -43,23 +44,27 @@ vec3 apply_normal_map(Surface surface, uint slot, float scale, vec3 normal) {
         vec2 u = uv[1] - uv[0];
         vec2 v = uv[2] - uv[0];
         handedness = cross2(u, v) > 0.0 ? -1.0 : 1.0;
-        tangent = -handedness * ((surface.corners[1] - surface.corners[0]) * v.y - (surface.corners[2] - surface.corners[0]) * u.y);
+        tangent = -handedness
+            * ((surface.corners[1] - surface.corners[0]) * v.y - (surface.corners[2] - surface.corners[0]) * u.y);
     }
     tangent = normalize_or(tangent - normal * dot(normal, tangent), vec3(0.0));
     vec3 texel = (sample_slot(surface, slot).xyz * 2.0 - 1.0) * vec3(scale, scale, 1.0);
     return normalize_or(mat3(tangent, cross(normal, tangent) * handedness, normal) * texel, normal);
 }
 
-// The triangle's normal and the interpolated one, both on its front. Edges are taken in object space, where they are exact.
+// The triangle's normal and the interpolated one, both on its front. Edges are taken in object space, where they are
+// exact.
 void front_normals(Surface surface, vec3 fallback, out vec3 face, out vec3 normal) {
     Instance instance = surface.placed.instance;
     mat3 linear = world_from_object(instance) / instance.stretch;
     mat3 normal_matrix = cofactors(linear);
     vec3 origin = surface.vertices[0].position;
-    face = normalize_or(normal_matrix * cross(surface.vertices[1].position - origin, surface.vertices[2].position - origin), fallback);
+    face = normalize_or(
+        normal_matrix * cross(surface.vertices[1].position - origin, surface.vertices[2].position - origin), fallback);
     normal = face;
     if (surface.flat_shaded) return;
-    vec3 stored = mat3(surface.vertices[0].normal, surface.vertices[1].normal, surface.vertices[2].normal) * surface.weights[0];
+    vec3 stored = mat3(surface.vertices[0].normal, surface.vertices[1].normal, surface.vertices[2].normal)
+        * surface.weights[0];
     normal = normalize_or(normal_matrix * stored * (dot(linear[0], normal_matrix[0]) < 0.0 ? -1.0 : 1.0), face);
 }
 
@@ -77,7 +82,8 @@ Shading evaluate_material(Surface surface) {
 
     vec4 base = base_color(surface);
     it.base_color = base.rgb;
-    it.alpha = (material.flags & MATERIAL_BLEND) != 0 ? clamp(base.a, 0.0, 1.0) : float(base.a >= material.alpha_cutoff);
+    it.alpha = (material.flags & MATERIAL_BLEND) != 0 ? clamp(base.a, 0.0, 1.0)
+                                                      : float(base.a >= material.alpha_cutoff);
     vec4 specular_color = sample_slot(surface, SLOT_SPECULAR_COLOR);
     it.reflectance = min(material.reflectance * specular_color.rgb, 1.0);
     if ((material.flags & MATERIAL_GLOSSINESS) != 0) {
@@ -90,7 +96,8 @@ Shading evaluate_material(Surface surface) {
         it.metallic = material.metallic * texel.b;
         it.specular = material.specular * sample_slot(surface, SLOT_SPECULAR).a;
     }
-    it.transmission = BLENDING != 0 ? clamp(material.transmission * sample_slot(surface, SLOT_TRANSMISSION).r, 0.0, 1.0) : 0.0;
+    it.transmission = BLENDING != 0 ? clamp(material.transmission * sample_slot(surface, SLOT_TRANSMISSION).r, 0.0, 1.0)
+                                    : 0.0;
     it.occlusion = mix(1.0, sample_slot(surface, SLOT_OCCLUSION).r, material.occlusion_strength);
     it.emissive = material.emissive * sample_slot(surface, SLOT_EMISSIVE).rgb;
 
@@ -100,7 +107,8 @@ Shading evaluate_material(Surface surface) {
     if (COATED != 0 && material.clearcoat > 0.0) {
         it.clearcoat = material.clearcoat * sample_slot(surface, SLOT_CLEARCOAT).r;
         it.clearcoat_roughness = material.clearcoat_roughness * sample_slot(surface, SLOT_CLEARCOAT_ROUGHNESS).g;
-        it.clearcoat_normal = side * apply_normal_map(surface, SLOT_CLEARCOAT_NORMAL, material.clearcoat_normal_scale, normal);
+        it.clearcoat_normal = side
+            * apply_normal_map(surface, SLOT_CLEARCOAT_NORMAL, material.clearcoat_normal_scale, normal);
     }
     return it;
 }

@@ -31,7 +31,8 @@ ShadowPoint see_from(View view, vec3 from_light) {
 }
 
 bool is_covered(ShadowPoint point, float margin) {
-    return point.depth > 0.0 && all(greaterThanEqual(point.texel, vec2(margin))) && all(lessThanEqual(point.texel, point.view.size - margin));
+    return point.depth > 0.0 && all(greaterThanEqual(point.texel, vec2(margin)))
+        && all(lessThanEqual(point.texel, point.view.size - margin));
 }
 
 // A quadratic B-spline over 3x3 texels. Each is compared with the depth that the point's own plane has there,
@@ -48,12 +49,14 @@ float filter_shadow(ShadowPoint point, vec3 face) {
 
     vec2 center = floor(point.texel);
     vec2 offset = point.texel - center - 0.5;
-    vec2 weights[3] = {0.5 * (0.5 - offset) * (0.5 - offset), 0.75 - offset * offset, 0.5 * (0.5 + offset) * (0.5 + offset)};
+    vec2 weights[3] = {
+        0.5 * (0.5 - offset) * (0.5 - offset), 0.75 - offset * offset, 0.5 * (0.5 + offset) * (0.5 + offset)};
     float depth = point.depth * ROUNDING - dot(slope, offset);
     uvec2 first = uvec2(clamp(center - 1.0, vec2(0.0), view.size - 3.0));
     float lit = 0.0;
     [[unroll]] for (uint y = 0; y < 3; y++) {
-        FloatArray row = FloatArray(offset_address(frame.shadow_atlas, 4 * (view.first_texel + (first.y + y) * uint(view.size.x) + first.x)));
+        FloatArray row = FloatArray(
+            offset_address(frame.shadow_atlas, 4 * (view.first_texel + (first.y + y) * uint(view.size.x) + first.x)));
         [[unroll]] for (uint x = 0; x < 3; x++) {
             float own = depth + dot(slope, vec2(x, y) - 1.0);
             lit += row.at[x] <= max(own, 0.0) ? weights[x].x * weights[y].y : 0.0;
@@ -88,7 +91,8 @@ float shadow(Light light, vec3 position, vec3 face) {
         if (find_cascade(light, position, face, point) == light.view_count) return 1.0;
     } else {
         vec3 from_light = lift(shadow_view(light.first_view), position, face);
-        point = see_from(shadow_view(light.first_view + (light.view_count > 1 ? cube_face(from_light) : 0)), from_light);
+        point = see_from(
+            shadow_view(light.first_view + (light.view_count > 1 ? cube_face(from_light) : 0)), from_light);
         if (point.position.z <= point.view.near) return 1.0;
     }
     return filter_shadow(point, face);

@@ -84,5 +84,6 @@ uint pack_tile(ivec4 pixels, uvec2 counts, uint index) {
 // Whether one lane draws a triangle alone, in 32-bit arithmetic.
 bool is_small(Corner a, Corner b, Corner c) {
     ivec2 size = max(a.xy, max(b.xy, c.xy)) - min(a.xy, min(b.xy, c.xy));
-    return all_snapped(a, b, c) && max(size.x, size.y) < 64 * SUBPIXELS && size.x * size.y < 256 * SUBPIXELS * SUBPIXELS;
+    return all_snapped(a, b, c) && max(size.x, size.y) < 64 * SUBPIXELS
+        && size.x * size.y < 256 * SUBPIXELS * SUBPIXELS;
 }

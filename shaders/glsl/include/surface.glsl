@@ -22,7 +22,8 @@ struct Surface {
 // Perspective-correct weights. Measuring from the pixel keeps them exact on tiny, distant triangles.
 mat3 corner_weights(View view, mat3 corners, ivec2 pixel) {
     vec2 device = (vec2(pixel) + 0.5) / view.size * 2.0 - 1.0;
-    mat3 clip = transpose(mat3(to_clip(view, corners[0]).xyw, to_clip(view, corners[1]).xyw, to_clip(view, corners[2]).xyw));
+    mat3 clip = transpose(
+        mat3(to_clip(view, corners[0]).xyw, to_clip(view, corners[1]).xyw, to_clip(view, corners[2]).xyw));
     vec3 x = clip[0] - device.x * clip[2];
     vec3 y = clip[1] - device.y * clip[2];
     vec3 areas = cross(x, y);

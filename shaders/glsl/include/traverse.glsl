@@ -13,7 +13,8 @@ uvec2 first_header(Node group) {
 
 void stand_in_root(uint instance_index, uint view) {
     // One mark cannot speak for several shadow views, so there the root is drawn over whatever did fit.
-    if (SHADOW_ROUND == 0 && atomicExchange(WordOutput(ROUND.overflows).at[instance_index], frame.stamp) == frame.stamp) return;
+    if (SHADOW_ROUND == 0 && atomicExchange(WordOutput(ROUND.overflows).at[instance_index], frame.stamp) == frame.stamp)
+        return;
     Mesh mesh = load_mesh(load_instance(instance_index).mesh);
     QueueOutput queues = QueueOutput(ROUND.queues);
     for (uint index = mesh.first_root; index < mesh.end_group; index++) {
@@ -26,7 +27,8 @@ void stand_in_root(uint instance_index, uint view) {
         widen_grid(queue_of(current.phase, QUEUE_CANDIDATES), chosen, chosen + fitting, CULL_GROUP);
         for (uint i = 0; i < fitting; i++) {
             uint slot = ROUND.candidate_capacity + first + i;
-            CandidateOutput(ROUND.candidates).at[slot] = Candidate(offset_address(first_header(group), i * HEADER_BYTES), instance_index, view);
+            CandidateOutput(ROUND.candidates).at[slot] = Candidate(
+                offset_address(first_header(group), i * HEADER_BYTES), instance_index, view);
             WordOutput(ROUND.chosen[current.phase]).at[chosen + i] = slot;
         }
     }
@@ -66,7 +68,8 @@ bool queue_group(bool wanted, uint instance, uint view, Node group) {
     uint first = first_candidate() + taken.first;
     for (uint i = 0; i < count; i++) {
         if (first + i >= ROUND.candidate_capacity) return false;
-        CandidateOutput(ROUND.candidates).at[first + i] = Candidate(offset_address(header, i * HEADER_BYTES), instance, view);
+        CandidateOutput(ROUND.candidates).at[first + i] = Candidate(
+            offset_address(header, i * HEADER_BYTES), instance, view);
     }
     return true;
 }

@@ -26,12 +26,16 @@ Corner snap(View view, vec4 clip) {
     precise vec2 pixel = fma(clip.xy * inverse_w, half_size, half_size);
     [[dont_flatten]] if (clip.z <= clip.w && max(abs(pixel.x), abs(pixel.y)) < GUARD_BAND) {
         ivec2 xy = ivec2(roundEven(pixel * frame.subpixels) * (SUBPIXELS / frame.subpixels));
-        uint flags = uint(pixel.x < 0.0) | uint(pixel.y < 0.0) << 1 | uint(pixel.x > view.size.x) << 2 | uint(pixel.y > view.size.y) << 3;
+        uint flags = uint(pixel.x < 0.0) | uint(pixel.y < 0.0) << 1 | uint(pixel.x > view.size.x) << 2
+            | uint(pixel.y > view.size.y) << 3;
         return Corner(xy, clip.z * inverse_w, flags);
     }
-    uint flags = uint(clip.x < -clip.w) | uint(clip.y < -clip.w) << 1 | uint(clip.x > clip.w) << 2 | uint(clip.y > clip.w) << 3;
+    uint flags = uint(clip.x < -clip.w) | uint(clip.y < -clip.w) << 1 | uint(clip.x > clip.w) << 2
+        | uint(clip.y > clip.w) << 3;
     precise vec2 scaled = (clip.xy + clip.w) * half_size;
-    return Corner(floatBitsToInt(scaled), view.orthographic != 0 ? clip.z : clip.w, flags | UNSNAPPED | (clip.z > clip.w ? BEFORE_NEAR_PLANE : 0));
+    return Corner(
+        floatBitsToInt(scaled), view.orthographic != 0 ? clip.z : clip.w,
+        flags | UNSNAPPED | (clip.z > clip.w ? BEFORE_NEAR_PLANE : 0));
 }
 
 bool all_outside(Corner a, Corner b, Corner c) {

@@ -5,7 +5,8 @@ void write_user_surface(uint record, Surface surface, Shading it) {
     vec3 position = it.position + frame.camera.eye_low + frame.camera.eye;
     UserSurfaceOutput(frame.user_surfaces).at[record] = UserSurface(
         position, surface.part.owner, it.normal, it.roughness, it.base_color, it.alpha, it.emissive, it.metallic,
-        surface.uvs[0] * surface.weights[0], surface.uvs[1] * surface.weights[0], it.occlusion, frame.time, vec2(surface.pixel) + 0.5);
+        surface.uvs[0] * surface.weights[0], surface.uvs[1] * surface.weights[0], it.occlusion, frame.time,
+        vec2(surface.pixel) + 0.5);
 }
 
 void read_user_surface(uint record, inout Shading it) {

@@ -18,7 +18,8 @@ void morph(Cluster cluster, Mesh mesh, uint index, bool directions, inout Vertex
     for (uint target = 0; target < mesh.weight_count; target++) {
         float weight = FloatArray(frame.scene.weights).at[mesh.first_weight + target];
         if (weight == 0.0) continue;
-        precise vec3 moved = fma(read_attribute(cluster, ATTRIBUTE_MORPH, 3 * target, index).xyz, vec3(weight), vertex.position);
+        precise vec3 moved = fma(
+            read_attribute(cluster, ATTRIBUTE_MORPH, 3 * target, index).xyz, vec3(weight), vertex.position);
         vertex.position = moved;
         if (!directions) continue;
         vertex.normal += weight * read_attribute(cluster, ATTRIBUTE_MORPH, 3 * target + 1, index).xyz;

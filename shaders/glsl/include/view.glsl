@@ -49,7 +49,8 @@ mat3 world_from_object(Instance instance) {
 }
 
 vec3 world_origin(View view, Instance instance) {
-    return relative_to_eye(view, vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w), instance.translation_low);
+    return relative_to_eye(
+        view, vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w), instance.translation_low);
 }
 
 vec3 to_world(View view, Instance instance, vec3 point) {

@@ -11,7 +11,8 @@ struct Sample {
 };
 
 Sample read_visibility(ivec2 pixel) {
-    if (ATTACHMENTS != 0) return Sample(texelFetch(depth_attachment, pixel, 0).x, texelFetch(id_attachment, pixel, 0).x);
+    if (ATTACHMENTS != 0)
+        return Sample(texelFetch(depth_attachment, pixel, 0).x, texelFetch(id_attachment, pixel, 0).x);
     uvec2 both = PairArray(frame.visibility).at[pixel_index(pixel)];
     return Sample(uintBitsToFloat(both.y), both.x);
 }

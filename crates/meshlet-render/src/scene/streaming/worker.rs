@@ -149,7 +149,8 @@ impl Rounds {
 
         let (images, dropped_levels) = self.send_images(textures, &wants.images)?;
         let was_idle = plan.evictions.is_empty() && plan.loads.is_empty() && images == 0;
-        Ok(Verdict { was_idle, helps_shadows, shortfall: plan.shortfall, dropped_levels })
+        // A new image may be a caster's mask.
+        Ok(Verdict { was_idle, helps_shadows: helps_shadows || images > 0, shortfall: plan.shortfall, dropped_levels })
     }
 
     /// Sends all the pages or none.
