@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use meshlet_render::glam::DAffine3;
-use meshlet_render::gpu::{Device, DeviceOptions, Instance, Queue, Surface, Swapchain};
+use meshlet_render::gpu::{Device, DeviceOptions, Queue, Surface, Swapchain};
 use meshlet_render::{Bounds, InstanceId, Renderer, Scene, Settings};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -29,8 +29,7 @@ impl Turntable {
     fn open(events: &ActiveEventLoop, file: File) -> Result<Self> {
         let size = winit::dpi::LogicalSize::new(480, 360);
         let window = Arc::new(events.create_window(Window::default_attributes().with_inner_size(size))?);
-        let instance = Instance::new(Some(&window), None)?;
-        let surface = Surface::new(&instance, window.clone())?;
+        let (instance, surface) = Surface::with_instance(window.clone(), None)?;
         let device = Device::new(&instance, DeviceOptions { surface: Some(&surface), ..DeviceOptions::default() })?;
 
         let mut scene = Scene::new(&device)?;

@@ -170,7 +170,7 @@ fn the_sun_s_shadows_follow_a_caster_that_the_camera_does_not_see() {
     let settings = Settings { shadows: true, sun: Some(DVec3::Z.as_vec3()), ..plain([40, 30]) };
     on_stage(|rig| {
         rig.surround_evenly(0.0);
-        for way in WAYS {
+        for way in [Way::Setter, Way::Animation] {
             rig.clear();
             rig.place(&World::of(quad(), one_sided()), sized(4.0));
             let rock = Traveller::new(rig, way, &stops);

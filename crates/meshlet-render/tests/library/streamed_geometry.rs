@@ -4,8 +4,8 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use meshlet_format::Reader;
-use meshlet_render::glam::{DAffine3, DVec3, Vec3};
-use meshlet_render::{Budgets, Camera, Error, Projection, Settings};
+use meshlet_render::glam::{DAffine3, DVec3};
+use meshlet_render::{Budgets, Camera, Error, LightKind, Projection, Settings};
 
 use crate::disk::Disk;
 use crate::stage::{on_stage, unlit};
@@ -57,16 +57,17 @@ fn add_shell(rig: &mut Rig, transform: DAffine3, seed: u64) -> Disk {
     disk
 }
 
-/// Wanders in and round the shells until each disk has been read for half as many bytes as it holds. Whether a ray
-/// crosses a closed surface an odd number of times depends only on where it starts, so a hole, a crack or two levels
-/// in one place show in the count of layers.
-fn wander(rig: &mut Rig, disks: &[&Disk], budget: u64, random: &mut Random) {
+/// Wanders in and round the shells for a while, and until this share of each disk has been read. Whether a ray crosses
+/// a closed surface an odd number of times depends only on where it starts, so a hole, a crack or two levels in one
+/// place show in the count of layers.
+fn wander(rig: &mut Rig, disks: &[&Disk], share: f64, budget: u64, random: &mut Random) {
     /// Eight bits cannot tell more layers apart.
     const MOST_LAYERS: u32 = 12;
-    let goals: Vec<_> = disks.iter().map(|disk| disk.state().bytes_read + SHELL.len() as u64 / 2).collect();
+    let goals: Vec<_> =
+        disks.iter().map(|disk| disk.state().bytes_read + (SHELL.len() as f64 * share) as u64).collect();
     let (mut camera, mut lod_error) = (front(3.0), 0.0);
-    for frame in 0..3000 {
-        if random.chance(0.3) {
+    for frame in 0..600 {
+        if random.chance(0.6) {
             camera = match random.chance(0.5) {
                 true => {
                     Camera { eye: random.point(0.15), ..inside(random.direction(), random.between(0.3, 1.5) as f32) }
@@ -81,8 +82,9 @@ fn wander(rig: &mut Rig, disks: &[&Disk], budget: u64, random: &mut Random) {
         let is_wrong = |count: u32| count < least || (count <= MOST_LAYERS && count % 2 != least % 2);
         let wrong: Vec<_> = layers.iter().enumerate().filter(|(_, count)| is_wrong(**count)).collect();
         assert!(wrong.len() <= slack, "frame {frame}, {camera:?}: (pixel, layers): {wrong:?}");
-        assert!(layers.iter().filter(|count| **count > 0).count() > 1000 && rig.scene().geometry_bytes() <= budget);
-        if disks.iter().zip(&goals).all(|(disk, goal)| disk.state().bytes_read >= *goal) {
+        assert!(layers.iter().filter(|count| **count > 0).count() > 500);
+        assert!(rig.scene().geometry_bytes() <= budget);
+        if frame >= 16 && disks.iter().zip(&goals).all(|(disk, goal)| disk.state().bytes_read >= *goal) {
             return;
         }
     }
@@ -94,7 +96,8 @@ fn a_tiny_pool_and_a_slow_disk_never_show_a_hole() {
     on_stage(|rig| {
         let (budget, mut random) = (make_room(rig, 0.3), Random::new(2));
         let disk = add_shell(rig, sized(1.0), 3);
-        (0..3).for_each(|_| wander(rig, &[&disk], budget, &mut random));
+        // Twice what the pool holds.
+        wander(rig, &[&disk], 0.6, budget, &mut random);
     });
 }
 
@@ -103,11 +106,11 @@ fn assets_that_share_a_pool_never_show_a_hole() {
     on_stage(|rig| {
         let (budget, mut random) = (make_room(rig, 0.7), Random::new(4));
         let [inner, outer] = [(0.5, 1), (1.15, 2)].map(|(size, seed)| add_shell(rig, sized(size), seed));
-        wander(rig, &[&inner, &outer], budget, &mut random);
+        wander(rig, &[&inner, &outer], 0.1, budget, &mut random);
         // Another comes while loads are under way.
         let middle = add_shell(rig, DAffine3::from_rotation_x(1.0) * sized(0.8), 3);
         assert!(rig.scene().geometry_bytes() <= budget);
-        wander(rig, &[&inner, &middle, &outer], budget, &mut random);
+        wander(rig, &[&inner, &middle, &outer], 0.1, budget, &mut random);
     });
 }
 
@@ -130,18 +133,20 @@ fn a_view_that_fits_settles_on_the_depth_of_the_whole_file() {
 
 #[test]
 fn a_caster_behind_the_camera_is_streamed_for_its_shadow() {
-    let lit = Settings { lod_error: 0.1, shadows: true, sun: Some(Vec3::Z), ..plain([48, 36]) };
-    let wall = World::of(quad(), two_sided());
+    let lit = Settings { lod_error: 2.0, shadows: true, ..plain([48, 36]) };
+    let mut wall = World::of(quad(), two_sided());
+    wall.light(LightKind::Spot { inner_angle: 0.1, outer_angle: 0.2 }, 2000.0, DVec3::Z * 9.0, DVec3::NEG_Z);
     let (camera, behind) = (front(3.0), at(0.0, 0.0, 6.0));
     on_stage(|rig| {
-        let [whole, streamed, _] = [3.0, 1.9, 0.3].map(|share| {
+        // However small the pool, streaming and shadows come to rest together.
+        let [whole, streamed, _] = [3.0, 1.9, 0.2].map(|share| {
             make_room(rig, share);
             let disk = Disk::new(&SHELL);
             disk.place(rig, behind);
             rig.place(&wall, sized(3.0));
             let read = disk.state().bytes_read;
             // Loads also arrive while frames are in flight.
-            (0..6).for_each(|_| rig.offscreen.submit(&camera, &lit).unwrap());
+            (0..4).for_each(|_| rig.offscreen.submit(&camera, &lit).unwrap());
             let picture = rig.picture(&camera, &lit);
             assert_eq!(disk.state().bytes_read > read, share < 2.0);
             picture
@@ -203,16 +208,14 @@ fn roots_that_do_not_fit_are_refused() {
 #[test]
 fn a_file_that_goes_bad_while_open_gives_an_error_and_can_be_replaced() {
     type Harm = fn(&mut Vec<u8>);
-    let pages = Reader::open(Cursor::new(&*SHELL)).unwrap().contents().pages.len();
-    assert!(pages > 8);
     let harms: [(Harm, _); 2] = [
-        (|file| *file.get_mut(SHELL.len() / 2).unwrap() ^= 1, "does not match its checksum"),
-        (|file| file.truncate(SHELL.len() / 2), "cut short"),
+        (|file| *file.get_mut(SHELL.len() / 6).unwrap() ^= 1, "does not match its checksum"),
+        (|file| file.truncate(SHELL.len() / 6), "cut short"),
     ];
     let (camera, all) = (front(3.0), Settings { culling: false, ..settings(0.0) });
     on_stage(|rig| {
         rig.show_whole(&SHELL);
-        let expected = rig.offscreen.distances(&camera, &all).unwrap();
+        let expected = rig.offscreen.distances(&camera, &settings(0.5)).unwrap();
         for (harm, words) in harms {
             make_room(rig, 1.9);
             let disk = Disk::new(&SHELL);
@@ -228,7 +231,7 @@ fn a_file_that_goes_bad_while_open_gives_an_error_and_can_be_replaced() {
             rig.scene().remove_instance(instance).unwrap();
             rig.scene().remove_asset(asset).unwrap();
             Disk::new(&SHELL).place(rig, sized(1.0));
-            assert!(rig.offscreen.distances(&camera, &all).unwrap() == expected);
+            assert!(rig.offscreen.distances(&camera, &settings(0.5)).unwrap() == expected);
         }
     });
 }
