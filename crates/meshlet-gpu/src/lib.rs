@@ -36,5 +36,7 @@ pub use image::{Attachment, Image, ImageShape, Sampler};
 pub use instance::{Instance, ValidationLog};
 pub use pipeline::{AttachmentFormats, Pipeline, PipelineLayout};
 pub use queue::Queue;
+#[cfg(feature = "egui")]
+pub use swapchain::overlay::{Overlay, OverlayFrame};
 pub use swapchain::{Surface, Swapchain, Window};
 pub use timer::Timer;

@@ -1,5 +1,8 @@
 //! Showing images in a window.
 
+#[cfg(feature = "egui")]
+pub(crate) mod overlay;
+mod target;
 #[cfg(target_os = "linux")]
 mod xcb;
 
@@ -8,6 +11,7 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
+use self::target::Target;
 use crate::queue::FRAMES_IN_FLIGHT;
 use crate::retire::Owned;
 use crate::{Commands, Device, Error, Image, Instance, Queue, Result, ValidationLog};
@@ -68,12 +72,13 @@ pub struct Swapchain {
     device: Arc<Device>,
     table: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
-    /// Each image, and the semaphore that says it has been drawn.
-    images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
+    /// Each image, its view, and the semaphore that says it has been drawn.
+    images: Vec<(vk::Image, vk::ImageView, Owned<vk::Semaphore>)>,
     acquired: Vec<Owned<vk::Semaphore>>,
     extent: vk::Extent2D,
     /// The window size that the images were made for; `None` when they must be made again.
     fits: Option<[u32; 2]>,
+    vsync: bool,
     surface: Surface,
 }
 
@@ -88,7 +93,15 @@ impl Swapchain {
             acquired: Vec::new(),
             extent: vk::Extent2D::default(),
             fits: None,
+            vsync: true,
             surface,
+        }
+    }
+
+    /// Chooses whether to wait for the display's refresh. Some window systems always do.
+    pub fn set_vsync(&mut self, vsync: bool) {
+        if std::mem::replace(&mut self.vsync, vsync) != vsync {
+            self.fits = None;
         }
     }
 
@@ -105,6 +118,19 @@ impl Swapchain {
         image: &Image,
         before: impl FnOnce(),
     ) -> Result<bool> {
+        self.present_drawn(queue, window_size, before, |commands, target| {
+            target.blit(commands, image, image.shape().size, target.size);
+            Ok(())
+        })
+    }
+
+    fn present_drawn(
+        &mut self,
+        queue: &mut Queue,
+        window_size: [u32; 2],
+        before: impl FnOnce(),
+        draw: impl FnOnce(&mut Commands, &mut Target) -> Result<()>,
+    ) -> Result<bool> {
         if window_size.contains(&0) || (self.fits != Some(window_size) && !self.rebuild(window_size)?) {
             return Ok(false);
         }
@@ -117,10 +143,12 @@ impl Swapchain {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(true),
             result => result?.0,
         };
-        let (target, drawn) = &self.images[index as usize];
-        let drawn = [drawn.raw];
+        let (image, view, ref drawn) = self.images[index as usize];
+        let (drawn, size) = ([drawn.raw], [self.extent.width, self.extent.height]);
+        let mut target = Target { device: &self.device, image, view, size, layout: vk::ImageLayout::UNDEFINED };
         queue.submit_between(&[acquired], &drawn, |commands| {
-            self.blit(commands, image, *target);
+            draw(commands, &mut target)?;
+            target.change_layout(commands, vk::ImageLayout::PRESENT_SRC_KHR);
             Ok::<_, Error>(())
         })?;
         before();
@@ -136,34 +164,25 @@ impl Swapchain {
         Ok(self.fits.is_none())
     }
 
-    fn blit(&self, commands: &mut Commands, from: &Image, to: vk::Image) {
-        type Layout = vk::ImageLayout;
-        let shape = from.shape();
-        let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
-        let region = [vk::ImageBlit {
-            src_subresource: shape.level(0),
-            src_offsets: corners(shape.size),
-            dst_subresource: shape.level(0),
-            dst_offsets: corners([self.extent.width, self.extent.height]),
-        }];
-        let (target, layout) = ([(to, shape.whole().level_count(1))], Layout::TRANSFER_DST_OPTIMAL);
-        commands.barrier(crate::Work::Any);
-        commands.transition_raw(&target, Layout::UNDEFINED, layout);
-        // SAFETY: the command buffer is recording, and both images are in the layouts named.
-        unsafe {
-            let (device, from) = (&self.device.raw, from.handle.raw);
-            device.cmd_blit_image(commands.raw, from, Layout::GENERAL, to, layout, &region, vk::Filter::NEAREST);
-        }
-        commands.transition_raw(&target, layout, Layout::PRESENT_SRC_KHR);
+    /// The images arrive encoded, so the format must not encode them again.
+    fn format(&self) -> Result<vk::SurfaceFormatKHR> {
+        let Surface { table, raw, .. } = &self.surface;
+        // SAFETY: the device was chosen for this surface.
+        let formats = unsafe { table.get_physical_device_surface_formats(self.device.physical, *raw) }?;
+        let plain = |it: &vk::SurfaceFormatKHR| {
+            [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&it.format)
+                && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR
+        };
+        formats.into_iter().find(plain).ok_or_else(|| Error::Window("it has no plain 8-bit format".into()))
     }
 
     /// Returns `false` when the window is minimized.
     fn rebuild(&mut self, window_size: [u32; 2]) -> Result<bool> {
-        let (device, surface) = (&self.device, &self.surface);
+        let (device, surface) = (&self.device.clone(), &self.surface);
         // SAFETY: the device was chosen for this surface.
-        let (limits, formats) = unsafe {
+        let (limits, modes) = unsafe {
             let limits = surface.table.get_physical_device_surface_capabilities(device.physical, surface.raw)?;
-            (limits, surface.table.get_physical_device_surface_formats(device.physical, surface.raw)?)
+            (limits, surface.table.get_physical_device_surface_present_modes(device.physical, surface.raw)?)
         };
         let (least, most) = (limits.min_image_extent, limits.max_image_extent);
         let extent = match limits.current_extent.width {
@@ -176,14 +195,14 @@ impl Swapchain {
         if extent.width == 0 || extent.height == 0 {
             return Ok(false);
         }
-        // The images arrive encoded, so the format must not encode them again.
-        let plain = |it: &vk::SurfaceFormatKHR| {
-            [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&it.format)
-                && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR
-        };
-        let usage = vk::ImageUsageFlags::TRANSFER_DST;
-        let format = (formats.into_iter().find(plain).filter(|_| limits.supported_usage_flags.contains(usage)))
-            .ok_or_else(|| Error::Window("it has no 8-bit format that can be copied to".into()))?;
+        let (format, usage) =
+            (self.format()?, vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::COLOR_ATTACHMENT);
+        if !limits.supported_usage_flags.contains(usage) {
+            return Err(Error::Window("its images cannot be copied to".into()));
+        }
+        // Only FIFO is always there.
+        let unpaced = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX];
+        let mode = unpaced.into_iter().find(|mode| !self.vsync && modes.contains(mode));
         let alpha = limits.supported_composite_alpha.as_raw();
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         let info = vk::SwapchainCreateInfoKHR::default()
@@ -196,7 +215,7 @@ impl Swapchain {
             .image_usage(usage)
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha.trailing_zeros()))
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true)
             .old_swapchain(self.raw);
         device.wait_idle()?;
@@ -204,16 +223,31 @@ impl Swapchain {
         // SAFETY: the queue is idle, so nothing uses the old swapchain, which is retired even if creation fails.
         let images = unsafe {
             let created = self.table.create_swapchain(&info, None);
-            self.table.destroy_swapchain(std::mem::take(&mut self.raw), None);
+            self.destroy();
             self.raw = created?;
             self.table.get_swapchain_images(self.raw)?
         };
         // SAFETY: the structure is plain data.
         let semaphore = || Ok(Owned::new(device, unsafe { device.raw.create_semaphore(&Default::default(), None) }?));
-        self.images = images.into_iter().map(|image| Ok((image, semaphore()?))).collect::<Result<_>>()?;
+        for image in images {
+            let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
+            let (info, drawn) = (info.format(format.format).subresource_range(target::WHOLE), semaphore()?);
+            // SAFETY: the view is destroyed before the swapchain that owns its image.
+            self.images.push((image, unsafe { device.raw.create_image_view(&info, None) }?, drawn));
+        }
         self.acquired = (0..FRAMES_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_>>()?;
         (self.extent, self.fits) = (extent, Some(window_size));
         Ok(true)
+    }
+
+    /// # Safety
+    /// The queue is idle.
+    unsafe fn destroy(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.images.drain(..).for_each(|(_, view, _)| self.device.raw.destroy_image_view(view, None));
+            self.table.destroy_swapchain(std::mem::take(&mut self.raw), None);
+        }
     }
 }
 
@@ -222,6 +256,6 @@ impl Drop for Swapchain {
         // A lost device is idle too, so the result does not matter.
         let _ = self.device.wait_idle();
         // SAFETY: the queue is idle.
-        unsafe { self.table.destroy_swapchain(self.raw, None) };
+        unsafe { self.destroy() };
     }
 }

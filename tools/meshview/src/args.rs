@@ -350,3 +350,32 @@ fn point(text: &str) -> Result<DVec3, &'static str> {
 fn direction(text: &str) -> Result<DVec3, &'static str> {
     point(text)?.try_normalize().ok_or("a direction cannot be zero")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_switch_changes_its_own_setting_alone() {
+        let usual = Settings::default();
+        for (flag, expected) in [
+            ("--no-cull", Settings { culling: false, ..usual }),
+            ("--no-frustum", Settings { frustum: false, ..usual }),
+            ("--no-cones", Settings { cones: false, ..usual }),
+            ("--no-occlusion", Settings { occlusion: false, ..usual }),
+            ("--no-shadow-cache", Settings { shadow_cache: false, ..usual }),
+            ("--raster=hardware", Settings { raster: Raster::Hardware, ..usual }),
+            ("--pyramid-level=7", Settings { pyramid_level: 7, ..usual }),
+        ] {
+            assert_eq!(Args::parse_from(["meshview", flag]).settings(), expected, "{flag}");
+        }
+    }
+
+    #[test]
+    fn each_view_is_the_renderers_of_the_same_name() {
+        for &view in ViewName::value_variants() {
+            let show = Args::parse_from(["meshview", "--view", &name(view)]).settings().show;
+            assert_eq!(format!("{show:?}"), format!("{view:?}"));
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use meshlet_render::Scene;
 use meshlet_render::gpu::{Instance, ValidationLog};
 
 use crate::args::Args;
@@ -14,7 +15,9 @@ pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
     let device_ready = Instant::now();
     let mut settings = setup::settings(args, &device)?;
     let shader = args.shader.as_deref().map(setup::shader).transpose()?;
-    let mut offscreen = setup::offscreen(args, &device, scene::load_with_bar(args, &device)?.0)?;
+    let empty = Scene::with_budgets(&device, scene::budgets(args, &device))?;
+    let (scene, _) = scene::load(args, empty, &terminal::progress_bar())?;
+    let mut offscreen = setup::offscreen(args, &device, scene)?;
     offscreen.renderer.set_surface_shader(shader.as_ref())?;
     let mut viewpoint = Viewpoint::new(args, offscreen.renderer.scene(), args.view_size(settings.size))?;
     settings.observer = observer::asked_for(args, &mut offscreen, &viewpoint, &settings)?.map(|it| it.camera);

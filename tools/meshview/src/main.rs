@@ -17,15 +17,13 @@ mod terminal;
 mod viewpoint;
 mod window;
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use meshlet_render::gpu::ValidationLog;
 
 use crate::args::Args;
 
-fn main() -> ExitCode {
+fn main() {
     let args = Args::parse();
     let validation =
         std::env::var_os("MESHLET_VALIDATE").is_some_and(|value| value == "1").then(ValidationLog::default);
@@ -37,7 +35,8 @@ fn main() -> ExitCode {
     if let Err(error) = &result {
         terminal::error(error);
     }
-    if result.is_ok() && messages.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    // A window may have closed in the middle of a conversion.
+    meshletize::abandon_and_exit(i32::from(result.is_err() || !messages.is_empty()))
 }
 
 fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {

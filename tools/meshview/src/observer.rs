@@ -23,7 +23,7 @@ pub fn asked_for(
     if !args.has_observer() {
         return Ok(None);
     }
-    let target = pivot::find(offscreen, &viewpoint.camera, settings)?;
+    let target = pivot::find(offscreen, &viewpoint.camera, settings);
     let usual = beside(&Viewpoint { target, ..*viewpoint }, offscreen.renderer.scene(), args.view_size(settings.size));
     let (eye, target) = (args.observer.unwrap_or(usual.camera.eye), args.observer_target.unwrap_or(usual.target));
     ensure!(eye != target, "--observer is at the point that it looks at");

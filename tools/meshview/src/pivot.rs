@@ -1,6 +1,5 @@
 //! Finding the point that a scene's own camera should move round.
 
-use anyhow::Result;
 use glam::DVec3;
 use meshlet_render::{Camera, Offscreen, Settings};
 
@@ -9,9 +8,12 @@ const SIDE: u32 = 65;
 
 /// The point on the camera's axis that is as far away as the surface nearest the picture's centre. If the camera
 /// sees nothing, it is as far away as the scene's centre.
-pub fn find(offscreen: &mut Offscreen, camera: &Camera, settings: &Settings) -> Result<DVec3> {
-    let settings = Settings { size: [SIDE; 2], path: settings.path, raster: settings.raster, ..Settings::default() };
-    let hits = (0..).zip(offscreen.distances(camera, &settings)?).filter(|(_, distance)| *distance > 0.0);
+pub fn find(offscreen: &mut Offscreen, camera: &Camera, settings: &Settings) -> DVec3 {
+    let Settings { path, raster, show, .. } = *settings;
+    let settings = Settings { size: [SIDE; 2], path, raster, show, ..Settings::default() };
+    // Whatever makes this fail is met again by the next frame, which tells of it.
+    let distances = offscreen.distances(camera, &settings).unwrap_or_default();
+    let hits = (0..).zip(distances).filter(|(_, distance)| *distance > 0.0);
     let off_centre =
         |pixel: u32| [pixel % SIDE, pixel / SIDE].map(|at| at.abs_diff(SIDE / 2).pow(2)).iter().sum::<u32>();
     let bounds = offscreen.renderer.scene().bounds();
@@ -19,5 +21,5 @@ pub fn find(offscreen: &mut Offscreen, camera: &Camera, settings: &Settings) -> 
         Some((_, distance)) => distance.into(),
         None => camera.eye.distance(bounds.center()).max(bounds.radius()),
     };
-    Ok(camera.eye + camera.forward() * distance)
+    camera.eye + camera.forward() * distance
 }

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use glam::DAffine3;
@@ -51,11 +50,6 @@ pub fn budgets(args: &Args, device: &Device) -> Budgets {
     let defaults = Budgets::for_device(device);
     let bytes = |mebibytes: Option<f32>, default| mebibytes.map_or(default, |it| (f64::from(it) * 1048576.0) as u64);
     Budgets { geometry: bytes(args.budget, defaults.geometry), textures: bytes(args.texture_budget, defaults.textures) }
-}
-
-/// As [`load`], with a bar on the terminal.
-pub fn load_with_bar(args: &Args, device: &Arc<Device>) -> Result<(Scene, Contents)> {
-    load(args, Scene::with_budgets(device, budgets(args, device))?, &terminal::progress_bar())
 }
 
 /// Fills an empty scene. The bar follows each conversion.

@@ -25,8 +25,7 @@ pub fn settings(args: &Args, device: &Arc<Device>) -> Result<Settings> {
 
 /// A renderer with the environment.
 pub fn offscreen(args: &Args, device: &Arc<Device>, scene: Scene) -> Result<Offscreen> {
-    let open = |path: &Path| open_environment(path, device).with_context(|| path.display().to_string());
-    let environment = args.environment.as_deref().map(open).transpose()?;
+    let environment = args.environment.as_deref().map(|path| environment(path, device)).transpose()?;
     let mut offscreen = Offscreen::new(device, scene)?;
     if let Some(environment) = environment {
         offscreen.renderer.set_environment(environment);
@@ -45,6 +44,10 @@ pub fn shader(path: &Path) -> Result<SurfaceShader> {
         })
     };
     read().with_context(|| name.clone())
+}
+
+pub fn environment(path: &Path, device: &Arc<Device>) -> Result<Environment> {
+    open_environment(path, device).with_context(|| path.display().to_string())
 }
 
 fn open_environment(path: &Path, device: &Arc<Device>) -> Result<Environment> {

@@ -1,27 +1,35 @@
 //! The window: opening it, and passing its events to the viewer.
 
+mod cameras;
+mod command_line;
 mod controls;
+mod dialog;
+mod gui;
+mod loader;
 mod navigation;
+mod notices;
+mod panel;
+mod stage;
 mod switches;
 mod title;
 mod viewer;
+mod watch;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use meshlet_render::gpu::ValidationLog;
 use winit::application::ApplicationHandler;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::dpi::LogicalSize;
 use winit::error::{EventLoopError, OsError};
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use self::controls::{Action, Controls};
 use self::viewer::Viewer;
 use crate::args::Args;
 
-const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
+const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1440, 810);
 /// X11 cannot make a window with a longer side.
 const MAX_SIDE: u32 = i16::MAX as u32;
 
@@ -31,7 +39,7 @@ pub fn run(args: &Args, validation: Option<ValidationLog>) -> Result<()> {
         other => other.into(),
     });
     let events = events.context("there is no display for a window (--screenshot FILE.png needs none)")?;
-    let mut application = Application { args, validation, controls: Controls::default(), viewer: None, result: Ok(()) };
+    let mut application = Application { args, validation, viewer: None, result: Ok(()) };
     events.run_app(&mut application)?;
     application.result
 }
@@ -45,17 +53,15 @@ fn without_source_line(error: &OsError) -> anyhow::Error {
 struct Application<'a> {
     args: &'a Args,
     validation: Option<ValidationLog>,
-    controls: Controls,
     viewer: Option<Viewer>,
     result: Result<()>,
 }
 
 impl Application<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let asked = self.args.size.map(|size| PhysicalSize::<u32>::from(size.map(|side| side.min(MAX_SIDE))));
-        let size = asked.map_or(Size::from(DEFAULT_SIZE), Size::from);
-        // It stays hidden while the scene loads, since it could not answer the desktop meanwhile.
-        let attributes = Window::default_attributes().with_title("meshview").with_inner_size(size).with_visible(false);
+        // It stays hidden while the device starts, since it could not answer the desktop meanwhile.
+        let attributes =
+            Window::default_attributes().with_title("meshview").with_inner_size(DEFAULT_SIZE).with_visible(false);
         let window = events.create_window(attributes).map_err(|error| without_source_line(&error));
         let window = Arc::new(window.context("cannot open a window")?);
         self.viewer = Some(Viewer::new(self.args, self.validation.clone(), window.clone())?);
@@ -82,23 +88,17 @@ impl ApplicationHandler for Application<'_> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
-        match event {
-            WindowEvent::RedrawRequested => {
-                let drawn = viewer.draw();
-                self.exit_on_error(events, drawn);
-            }
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::Occluded(is_covered) => viewer.set_covered(is_covered),
-            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Focused(true) => {
-                viewer.window().request_redraw();
-            }
-            input => match self.controls.action(&input, viewer.window()) {
-                Some(Action::Quit) => events.exit(),
-                Some(Action::Move(motion)) => viewer.move_camera(motion),
-                Some(Action::Switch(switch)) => viewer.switch(switch),
-                None => {}
-            },
+        let handled = viewer.on_event(&event);
+        if viewer.is_quitting {
+            events.exit();
         }
+        self.exit_on_error(events, handled);
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
+        let ticked = viewer.tick().map(|next| events.set_control_flow(ControlFlow::WaitUntil(next)));
+        self.exit_on_error(events, ticked);
     }
 
     /// The surface must go while the connection to the display is still open.

@@ -1,4 +1,4 @@
-//! Moving the orbit camera. Every step is in proportion to the view, so it feels the same at any scale.
+//! Moving a camera. Every step is in proportion to the view, so it feels the same at any scale.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -9,6 +9,8 @@ use crate::viewpoint::Viewpoint;
 
 /// The angle that a drag over the window's height turns.
 const TURN_PER_HEIGHT: f64 = PI;
+/// Looking round is slower than that by this factor.
+const LOOK_PER_TURN: f64 = 0.5;
 /// What one notch of the wheel leaves of the view's size.
 const ZOOM_PER_NOTCH: f64 = 0.85;
 /// Zooming stops when the scene's radius is this many times larger, or smaller, than the view.
@@ -16,13 +18,18 @@ const MOST_MAGNIFIED: f64 = 1e7;
 const MOST_REDUCED: f64 = 1e3;
 
 /// Drags are in window heights, rightwards and downwards, and the scene follows the pointer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Motion {
+    /// Round the target.
     Turn(DVec2),
+    /// Where the camera stands. Here it is the camera that follows the pointer.
+    Look(DVec2),
+    /// Along the camera's axes, in heights of the view at its target.
+    Fly(DVec3),
     Pan(DVec2),
     /// Notches towards the target.
     Zoom(f64),
-    /// Shows the whole scene.
+    /// Shows the selected object, or else the whole scene.
     Frame,
     /// Goes back to the first view.
     Return,
@@ -37,8 +44,19 @@ pub fn turn(viewpoint: &mut Viewpoint, drag: DVec2) {
     viewpoint.turn(DQuat::from_rotation_y(angles.x) * tilt);
 }
 
+pub fn look(viewpoint: &mut Viewpoint, drag: DVec2) {
+    let eye = viewpoint.camera.eye;
+    turn(viewpoint, drag * LOOK_PER_TURN);
+    viewpoint.target += eye - viewpoint.camera.eye;
+    viewpoint.camera.eye = eye;
+}
+
 pub fn pan(viewpoint: &mut Viewpoint, drag: DVec2) {
-    let step = viewpoint.camera.rotation * DVec3::new(-drag.x, drag.y, 0.0) * 2.0 * viewpoint.half_height();
+    fly(viewpoint, DVec3::new(-drag.x, drag.y, 0.0));
+}
+
+pub fn fly(viewpoint: &mut Viewpoint, heights: DVec3) {
+    let step = viewpoint.camera.rotation * heights * 2.0 * viewpoint.half_height();
     viewpoint.camera.eye += step;
     viewpoint.target += step;
 }
@@ -61,17 +79,17 @@ pub fn zoom(viewpoint: &mut Viewpoint, notches: f64, bounds: Bounds) {
     }
 }
 
-/// Keeps the kind of lens.
-pub fn frame(viewpoint: &mut Viewpoint, scene: &Scene, size: [u32; 2]) {
-    let bounds = scene.bounds();
+/// Keeps the kind of lens. An object is seen from the same side as before.
+pub fn frame(viewpoint: &mut Viewpoint, scene: &Scene, object: Option<Bounds>, size: [u32; 2]) {
+    let bounds = object.filter(|bounds| bounds.radius().is_normal()).unwrap_or(scene.bounds());
     viewpoint.target = bounds.center();
-    match &mut viewpoint.camera.projection {
-        &mut Projection::Perspective { fov_y, .. } => viewpoint.camera = scene.framing_camera(size, fov_y),
-        Projection::Orthographic { half_height, .. } => {
-            *half_height = (bounds.radius() as f32 * (size[1] as f32 / size[0] as f32).max(1.0)).max(f32::MIN_POSITIVE);
-            viewpoint.camera.eye = bounds.center();
-            viewpoint.unclip(bounds);
-        }
+    viewpoint.camera = match viewpoint.camera.projection {
+        Projection::Perspective { fov_y, .. } if object.is_none() => scene.framing_camera(size, fov_y),
+        _ => viewpoint.camera.framing(&bounds, size),
+    };
+    let distance = viewpoint.distance() as f32;
+    if let Projection::Perspective { near, .. } = &mut viewpoint.camera.projection {
+        *near = near.min(distance / 100.0).max(f32::MIN_POSITIVE);
     }
 }
 
@@ -101,6 +119,15 @@ mod tests {
         assert!(viewpoint.camera.eye.abs_diff_eq(DVec3::Y * 4.0, 1e-9));
         turn(&mut viewpoint, DVec2::new(0.0, -0.5));
         assert!(viewpoint.camera.eye.abs_diff_eq(DVec3::NEG_X * 4.0, 1e-9));
+    }
+
+    #[test]
+    fn looking_turns_on_the_spot_and_flying_goes_that_way() {
+        let mut viewpoint = facing_origin(PERSPECTIVE);
+        look(&mut viewpoint, DVec2::new(1.0, 0.0));
+        fly(&mut viewpoint, DVec3::NEG_Z * 0.25);
+        assert!(viewpoint.camera.eye.abs_diff_eq(DVec3::new(2.0, 0.0, 4.0), 1e-5));
+        assert!(viewpoint.target.abs_diff_eq(DVec3::new(6.0, 0.0, 4.0), 1e-5));
     }
 
     #[test]

@@ -1,17 +1,10 @@
-//! The settings that change while the window is open.
+//! The flags that keys change while the window is open.
 
+use clap::ValueEnum;
+use meshlet_render::Path;
 use meshlet_render::gpu::Capabilities;
-use meshlet_render::{Path, Raster, Settings, Show};
 
-/// Each view, by its name for `--view`.
-const VIEWS: [(Show, &str); 6] = [
-    (Show::Shaded, "shaded"),
-    (Show::Clusters, "clusters"),
-    (Show::Triangles, "triangles"),
-    (Show::Lod, "lod"),
-    (Show::BaseColor, "base-color"),
-    (Show::Normal, "normal"),
-];
+use crate::args::{Args, PathName, RasterName, ViewName, name};
 
 #[derive(Clone, Copy)]
 pub enum Switch {
@@ -22,46 +15,58 @@ pub enum Switch {
     Occlusion,
     Shadows,
     Antialiasing,
+    Inspect,
+    Split,
+    Panel,
 }
 
 impl Switch {
-    /// Moves a setting to the next value that the device can run.
-    pub fn apply(self, settings: &mut Settings, capabilities: &Capabilities) {
+    /// Moves a flag to the next value that the device can run.
+    pub fn apply(self, args: &mut Args, capabilities: &Capabilities) {
         match self {
-            Self::Path => {
-                let paths = Path::ALL.into_iter().filter(|path| path.runs_on(capabilities));
-                settings.path = Some(after(path(settings, capabilities), paths));
-            }
-            Self::Raster => settings.raster = after(settings.raster, [Raster::Auto, Raster::Hardware].into_iter()),
-            Self::View => settings.show = after(settings.show, VIEWS.into_iter().map(|(show, _)| show)),
-            Self::Culling => settings.culling ^= true,
-            Self::Occlusion => settings.occlusion ^= true,
-            Self::Shadows => settings.shadows ^= true,
-            Self::Antialiasing => settings.antialiasing ^= true,
+            Self::Path => args.path = Some(after(path(args, capabilities), &paths(capabilities))),
+            Self::Raster => args.raster = after(args.raster, RasterName::value_variants()),
+            Self::View => args.view = after(args.view, ViewName::value_variants()),
+            Self::Culling => args.no_cull ^= true,
+            Self::Occlusion => args.no_occlusion ^= true,
+            Self::Shadows => args.no_shadows ^= true,
+            Self::Antialiasing => args.no_antialiasing ^= true,
+            Self::Inspect => (args.inspect, args.split) = (!args.inspect, false),
+            Self::Split => (args.inspect, args.split) = (false, !args.split),
+            Self::Panel => args.no_panel ^= true,
         }
     }
 }
 
 /// The path and the rasterizer, then whatever else is not as by default.
-pub fn describe(settings: &Settings, capabilities: &Capabilities) -> String {
-    let mut words =
-        vec![format!("{} path", path(settings, capabilities)), format!("{} raster", settings.raster.on(capabilities))];
-    words.extend(VIEWS[1..].iter().filter(|(show, _)| *show == settings.show).map(|(_, name)| format!("{name} view")));
-    let stages = [
-        (settings.culling, "culling"),
-        (settings.occlusion, "occlusion"),
-        (settings.shadows, "shadows"),
-        (settings.antialiasing, "anti-aliasing"),
+pub fn describe(args: &Args, capabilities: &Capabilities) -> String {
+    let (path, raster) = (name(path(args, capabilities)), args.settings().raster.on(capabilities));
+    let view = format!("{} view", name(args.view));
+    let unusual = [
+        (args.view != ViewName::Shaded, &*view),
+        (args.no_cull, "no culling"),
+        (args.no_frustum, "no frustum"),
+        (args.no_cones, "no cones"),
+        (args.no_occlusion, "no occlusion"),
+        (args.no_shadows, "no shadows"),
+        (args.no_antialiasing, "no anti-aliasing"),
+        (args.inspect, "frozen"),
+        (args.split, "split"),
     ];
-    words.extend(stages.iter().filter(|(is_on, _)| !is_on).map(|(_, name)| format!("no {name}")));
-    words.join(", ")
+    let unusual = unusual.iter().filter(|(applies, _)| *applies);
+    unusual.fold(format!("{path} path, {raster} raster"), |text, (_, words)| format!("{text}, {words}"))
 }
 
-fn path(settings: &Settings, capabilities: &Capabilities) -> Path {
-    settings.path.unwrap_or_else(|| Path::best(capabilities))
+/// Those that the device can run, the preferred one first.
+pub fn paths(capabilities: &Capabilities) -> Vec<PathName> {
+    PathName::value_variants().iter().copied().filter(|path| Path::from(*path).runs_on(capabilities)).collect()
+}
+
+pub fn path(args: &Args, capabilities: &Capabilities) -> PathName {
+    args.path.unwrap_or_else(|| paths(capabilities)[0])
 }
 
 /// The choice that follows `current`, the first following the last.
-fn after<T: Copy + PartialEq>(current: T, mut choices: impl Iterator<Item = T> + Clone) -> T {
-    choices.clone().skip_while(|choice| *choice != current).nth(1).or_else(|| choices.next()).unwrap_or(current)
+fn after<T: Copy + PartialEq>(current: T, choices: &[T]) -> T {
+    *choices.iter().skip_while(|choice| **choice != current).nth(1).unwrap_or(&choices[0])
 }
