@@ -302,7 +302,7 @@ impl Objects {
         let is_edited = |shard: &&mut Shard| !shard.edited.is_empty();
         match std::mem::take(&mut self.edits) {
             0 => return,
-            ..FEW => self.shards.iter_mut().filter(is_edited).for_each(|shard| shard.commit(assets, false)),
+            1..FEW => self.shards.iter_mut().filter(is_edited).for_each(|shard| shard.commit(assets, false)),
             _ => self.shards.par_iter_mut().filter(is_edited).for_each(|shard| shard.commit(assets, true)),
         }
         self.has_outcomes = true;
