@@ -33,7 +33,10 @@ pub fn open(
         let converted = Batch::default().update(model, &output, options, Rebuild::IfChanged, &report)?;
         Ok((File::open(output)?, converted.inputs))
     };
-    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((model.canonicalize()?, format!("{options:?}")));
+    // Two builds of one version may convert differently.
+    let build = std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok();
+    let key =
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((model.canonicalize()?, format!("{options:?}"), build));
     let entry = folder().map(|folder| folder.join("scenes").join(format!("{key:016x}")));
     let mark = |entry: &PathBuf| fs::create_dir_all(entry).and_then(|()| fs::write(entry.join(USED), "1")).is_ok();
     let Some(entry) = entry.filter(mark) else {

@@ -29,7 +29,7 @@ use winit::window::{Window, WindowId};
 use self::viewer::Viewer;
 use crate::args::Args;
 
-const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1440, 810);
+const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
 /// X11 cannot make a window with a longer side.
 const MAX_SIDE: u32 = i16::MAX as u32;
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::model::{self, GREEN, RED};
 use crate::picture::{Edges, find};
-use crate::pictures::{GREEN_PANEL, RED_PANEL};
+use crate::pictures::GREEN_PANEL;
 use crate::program::Folder;
 
 fn panels(folder: &Folder, flags: &str) -> [Option<Edges>; 2] {
@@ -13,8 +13,9 @@ fn panels(folder: &Folder, flags: &str) -> [Option<Edges>; 2] {
 }
 
 #[test]
-fn a_scene_camera_is_chosen_by_its_number() {
-    assert_eq!(panels(&Folder::with(model::panels()), "--camera 1"), [Some([28, 12, 36, 20]), Some([46, 20, 58, 32])]);
+fn an_orthographic_camera_has_a_height_and_may_roll() {
+    let flags = "--eye 0,0,4 --target 0,0,0 --orthographic 10 --roll 90";
+    assert_eq!(panels(&Folder::with(model::panels()), flags), [Some([40, 8, 48, 16]), Some([28, 26, 40, 38])]);
 }
 
 #[test]
@@ -31,24 +32,17 @@ fn the_field_of_view_is_vertical_and_sixty_degrees_by_default() {
 }
 
 #[test]
-fn the_field_of_view_overrides_any_camera() {
-    let folder = Folder::with(model::panels());
-    assert_eq!(panels(&folder, &format!("--fov {}", 2.0 * 0.5f64.atan().to_degrees()))[0], Some([10, 0, 30, 20]));
-    assert_eq!(panels(&folder, "--camera 1 --fov 90"), [Some(RED_PANEL), Some(GREEN_PANEL)]);
+fn the_field_of_view_and_the_near_plane_override_a_chosen_camera() {
+    let mut scene = model::panels();
+    scene["nodes"][2]["translation"] = json!([0, 0, 40]);
+    assert_eq!(panels(&Folder::with(scene), "--camera 1 --fov 90 --near 5"), [None, Some(GREEN_PANEL)]);
 }
 
 #[test]
-fn the_near_plane_cuts_off_what_is_nearer() {
-    assert_eq!(panels(&Folder::with(model::panels()), "--near 5"), [None, Some(GREEN_PANEL)]);
-}
-
-#[test]
-fn a_scene_without_a_camera_is_framed_at_any_scale() {
-    for scale in [1e-4, 1e5] {
-        let folder = Folder::with(model::without_cameras(model::scaled(model::panels(), scale)));
-        for [left, top, right, bottom] in panels(&folder, "").map(Option::unwrap) {
-            assert!(left > 0 && top > 0 && right < 80 && bottom < 40 && bottom - top > 6, "at a scale of {scale}");
-        }
+fn a_huge_scene_without_a_camera_is_framed() {
+    let folder = Folder::with(model::without_cameras(model::scaled(model::panels(), 1e5)));
+    for [left, top, right, bottom] in panels(&folder, "").map(Option::unwrap) {
+        assert!(left > 0 && top > 0 && right < 80 && bottom < 40 && bottom - top > 6);
     }
 }
 

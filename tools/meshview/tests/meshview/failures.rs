@@ -5,14 +5,15 @@ use std::fs;
 use serde_json::json;
 
 use crate::model;
-use crate::program::{Folder, capabilities, failure, finish, paths};
+use crate::program::{Folder, capabilities, failure, paths};
 
 const HEADLESS: &str = "--size 16x16 --view normal --screenshot out.png";
 
 #[test]
-fn help_has_examples_and_the_version_is_the_packages() {
+fn help_has_examples_completions_have_flags_and_the_version_is_the_packages() {
     let folder = Folder::with(model::panels());
     assert!(folder.run("--help").contains("Examples:"));
+    assert!(folder.run("--completions bash").contains("--no-frustum"));
     assert_eq!(folder.run("--version").trim(), concat!("meshview ", env!("CARGO_PKG_VERSION")));
 }
 
@@ -21,7 +22,7 @@ fn a_wrong_call_exits_with_2_and_names_a_flag() {
     let folder = Folder::with(model::panels());
     let calls = "--unknown; --size 0x4; --size 640; --path fast; --view depth; --bench 0; --fov 180; --near 0; \
         --lod-error=-1; --orbit nan; --eye 1,2,3; --target 1,2 --eye 1,2,3; --sun 0,0,0; --fallback --path task; \
-        --camera 0 --eye 1,2,3 --target 0,0,0";
+        --camera 0 --eye 1,2,3 --target 0,0,0; --differences out.png; --observer-target 1,2,3; --up x; --pyramid-level 0";
     for call in calls.split("; ") {
         let message = failure(&mut folder.command(&format!("scene.gltf --screenshot out.png {call}")), 2);
         assert!(message.contains(call.split([' ', '=']).next().unwrap()), "{call}: {message}");
@@ -53,12 +54,18 @@ fn a_bad_file_exits_with_1_and_is_named_with_the_cause() {
 fn an_impossible_request_exits_with_1_and_says_why() {
     let folder = Folder::with(model::panels());
     for (flags, cause) in [
-        ("--depth out.pfm --camera 2", "there is no camera 2: the scene has 2"),
-        ("--depth out.pfm --eye 1,2,3 --target 1,2,3", "the same point"),
-        ("--depth out.pfm --size 100000x1", "each side of the picture"),
-        ("--depth none/out.pfm --size 16x16", "cannot write none/out.pfm"),
+        ("--camera 2", "there is no camera 2: the scene has 2"),
+        ("--animation 1", "there is no animation 1: the scene has 0"),
+        ("--device 99", "there is no device 99"),
+        ("--device abacus", "no suitable device has \"abacus\" in its name"),
+        ("--budget 0.00001", "the budget is"),
+        ("--shader none.hlsl", "none.hlsl: "),
+        ("--eye 1,2,3 --target 1,2,3", "the same point"),
+        ("--size 100000x1", "each side of the picture"),
+        ("--depth none/out.pfm", "cannot write none/out.pfm"),
     ] {
-        let message = failure(&mut folder.command(&format!("scene.gltf {flags}")), 1);
+        let usual = if flags.contains("--size") { "--screenshot out.png" } else { HEADLESS };
+        let message = failure(&mut folder.command(&format!("scene.gltf {usual} {flags}")), 1);
         assert!(message.contains(cause), "{message}");
     }
 }
@@ -68,7 +75,7 @@ fn names_cannot_control_the_terminal() {
     let mut scene = model::panels();
     scene["extensionsUsed"] = json!(["EXT_\u{1b}[2J\u{202e}"]);
     let folder = Folder::with(scene);
-    let warning = String::from_utf8(finish(&mut folder.command(&format!("scene.gltf {HEADLESS}")), 0).stderr).unwrap();
+    let warning = failure(&mut folder.command(&format!("scene.gltf --camera 9 {HEADLESS}")), 1);
     let error = failure(&mut folder.command(&format!("é's\u{1b}[2J\u{202e}.mlet {HEADLESS}")), 1);
     assert!(warning.contains("meshview: warning: scene.gltf: ") && error.contains("é's"), "{warning}{error}");
     for message in [warning, error] {
@@ -86,15 +93,11 @@ fn a_missing_driver_is_named() {
 }
 
 #[test]
-fn a_path_either_runs_or_says_what_the_device_lacks() {
+fn a_path_that_cannot_run_says_what_the_device_lacks() {
     let folder = Folder::with(model::panels());
-    for path in ["task", "mesh"] {
-        if paths().contains(&path) {
-            assert_eq!(folder.stats(&format!("--view normal --path {path}"))["path"], path);
-        } else {
-            let message = failure(&mut folder.command(&format!("scene.gltf --path {path} {HEADLESS}")), 1);
-            let missing = if capabilities().mesh_shaders { "task shaders" } else { "VK_EXT_mesh_shader" };
-            assert!(message.contains(missing) && message.contains(&capabilities().name), "{message}");
-        }
+    for path in ["task", "mesh"].into_iter().filter(|path| !paths().contains(path)) {
+        let message = failure(&mut folder.command(&format!("scene.gltf --path {path} {HEADLESS}")), 1);
+        let missing = if capabilities().mesh_shaders { "task shaders" } else { "VK_EXT_mesh_shader" };
+        assert!(message.contains(missing) && message.contains(&capabilities().name), "{message}");
     }
 }

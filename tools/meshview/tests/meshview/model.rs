@@ -22,6 +22,14 @@ pub fn panels() -> Value {
     ]))
 }
 
+/// A red square below the others, which slides from x = -2 to x = 2 in two seconds. At rest it is out of sight.
+pub fn sliding() -> Value {
+    let mut document = scene(json!([{"mesh": 0, "translation": [0, 0, 9]}]));
+    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "translation"}});
+    document["animations"] = json!([{"samplers": [{"input": 4, "output": 5}], "channels": [channel]}]);
+    document
+}
+
 /// A ball in view, one behind the cameras and one behind a wall.
 pub fn balls() -> Value {
     scene(json!([
@@ -89,6 +97,13 @@ pub fn write(path: &Path, mut document: Value) {
             buffer.extend(bytes);
         }
     }
+    let keyframes: [f32; 8] = [0.0, 2.0, -2.0, -2.0, 0.0, 2.0, -2.0, 0.0];
+    accessors.extend([
+        json!({"bufferView": views.len(), "count": 2, "type": "SCALAR", "componentType": 5126, "min": [0], "max": [2]}),
+        json!({"bufferView": views.len(), "byteOffset": 8, "count": 2, "type": "VEC3", "componentType": 5126}),
+    ]);
+    views.push(json!({"buffer": 0, "byteOffset": buffer.len(), "byteLength": size_of_val(&keyframes)}));
+    buffer.extend(bytemuck::bytes_of(&keyframes));
     document["buffers"] = json!([{"uri": "shapes.bin", "byteLength": buffer.len()}]);
     (document["bufferViews"], document["accessors"]) = (views.into(), accessors.into());
     std::fs::write(path, document.to_string()).unwrap();

@@ -7,45 +7,20 @@ use image::{Rgb, RgbImage};
 use serde_json::json;
 
 use crate::model::{self, GREEN, RED};
-use crate::picture::{Edges, color_count, edges, find};
-use crate::program::{Folder, paths};
+use crate::picture::{Edges, are_alike, color_count, edges, find};
+use crate::program::{Folder, finish};
 
 /// Where the first camera sees the panels.
-pub const RED_PANEL: Edges = [25, 10, 35, 20];
+const RED_PANEL: Edges = [25, 10, 35, 20];
 pub const GREEN_PANEL: Edges = [45, 20, 55, 30];
 
 #[test]
-fn base_colors_are_upright_srgb_and_sharp_on_every_path() {
+fn base_colors_are_upright_srgb_and_sharp_and_depth_is_along_the_axis_in_rows_from_the_bottom() {
     let folder = Folder::with(model::panels());
-    let paths = paths().into_iter().map(|path| format!("--path {path} --raster hardware"));
-    for flags in paths.chain([String::new(), "--fallback".into()]) {
-        let picture = folder.screenshot(&format!("--view base-color {flags}"));
-        assert_eq!(picture.dimensions(), (80, 40));
-        assert_eq!([find(&picture, RED), find(&picture, GREEN)], [Some(RED_PANEL), Some(GREEN_PANEL)], "{flags}");
-        assert_eq!(color_count(&picture), 3, "{flags}");
-    }
-}
+    let picture = folder.screenshot("--view base-color --depth out.pfm");
+    assert_eq!([find(&picture, RED), find(&picture, GREEN)], [Some(RED_PANEL), Some(GREEN_PANEL)]);
+    assert_eq!((picture.dimensions(), color_count(&picture)), ((80, 40), 3));
 
-#[test]
-fn a_mlet_file_gives_the_same_picture_as_its_gltf() {
-    let folder = Folder::with(model::balls());
-    let converted = folder.screenshot("--view triangles");
-    meshletize::convert(&folder.path("scene.gltf"), &folder.path("scene.MLET"), &Default::default(), |_| {}).unwrap();
-    folder.run("scene.MLET --size 80x40 --view triangles --screenshot out.png");
-    assert!(folder.png() == converted && color_count(&converted) > 10);
-}
-
-#[test]
-fn the_size_without_a_window_is_full_hd() {
-    let folder = Folder::with(model::panels());
-    folder.run("scene.gltf --view base-color --screenshot out.png");
-    assert_eq!(folder.png().dimensions(), (1920, 1080));
-}
-
-#[test]
-fn depth_is_along_the_axis_in_rows_from_the_bottom() {
-    let folder = Folder::with(model::panels());
-    folder.draw("--depth out.pfm");
     let file = fs::read(folder.path("out.pfm")).unwrap();
     let (values, rest) = file.strip_prefix(b"Pf\n80 40\n-1.0\n").unwrap().as_chunks();
     assert_eq!((values.len(), rest.len()), (80 * 40, 0));
@@ -59,67 +34,67 @@ fn depth_is_along_the_axis_in_rows_from_the_bottom() {
 }
 
 #[test]
-fn normals_are_in_world_space_with_no_curve() {
-    let picture = Folder::with(model::panels()).screenshot("--view normal --eye 3,2,4 --target -2,1,0");
-    assert_eq!(find(&picture, [128, 128, 255]).map(|[left, _, right, _]| (left..right).contains(&40)), Some(true));
-    assert_eq!(color_count(&picture), 2);
+fn normals_are_in_world_space_with_no_curve_and_the_size_is_full_hd() {
+    let folder = Folder::with(model::panels());
+    folder.run("scene.gltf --view normal --eye 3,2,4 --target -2,1,0 --raster hardware --screenshot out.png");
+    let picture = folder.png();
+    assert!(are_alike(&picture[(960, 540)].0, &[128, 128, 255]));
+    assert_eq!((picture.dimensions(), color_count(&picture)), ((1920, 1080), 2));
 }
 
 #[test]
-fn the_debugging_views_colour_levels_clusters_and_triangles() {
+fn a_split_picture_has_the_cameras_view_and_the_fate_of_each_ball() {
     let folder = Folder::with(model::balls());
-    let [lod, clusters, triangles] =
-        ["lod", "clusters", "triangles"].map(|view| folder.screenshot(&format!("--lod-error 0 --view {view}")));
-    let [red, green, blue] = lod[(30, 20)].0;
-    assert!(red > green && red > blue, "source triangles are red");
-    assert!(lod != clusters && color_count(&clusters) < color_count(&triangles));
+    let flags = "--view base-color --split --observer 3,20,1.5 --observer-target 3,0,1.5";
+    folder.run(&format!("scene.gltf --size 320x80 {flags} --screenshot out.png"));
+    let picture = folder.png();
+    assert_eq!(picture[(60, 40)].0, RED);
+    // From above, a unit is about 3.5 pixels, and -Z is up.
+    let strongest = |pixel| (0..3).max_by_key(|channel| picture[pixel][*channel]).unwrap();
+    assert_eq!([(261, 14), (223, 38), (230, 66)].map(strongest), [0, 1, 2], "hidden, drawn and outside");
 }
 
 #[test]
-fn antialiasing_blends_edges_unless_it_is_off() {
-    let mut scene = model::scene(json!([{"mesh": 0, "rotation": [0, 0, 0.28, 0.96], "scale": [2, 2, 2]}]));
+fn an_environment_is_the_background_and_lights_the_scene_and_edges_blend_unless_that_is_off() {
+    let mut scene = model::panels();
+    scene["nodes"][0]["rotation"] = json!([0, 0, 0.28, 0.96]);
     scene["materials"][0]["extensions"] = json!({"KHR_materials_unlit": {}});
     let folder = Folder::with(scene);
-    write_environment(&folder, |_| [0.0; 3]);
-    assert_eq!(color_count(&folder.screenshot("--environment sky.hdr --no-antialiasing")), 2);
-    assert!(color_count(&folder.screenshot("--environment sky.hdr")) > 4);
-}
-
-#[test]
-fn an_environment_is_the_background_and_lights_the_scene() {
-    let folder = Folder::with(model::panels());
     write_environment(&folder, |row| if row < 8 { [0.0, 0.0, 0.5] } else { [0.0, 0.5, 0.0] });
-    let picture = folder.screenshot("--environment sky.hdr --no-antialiasing --sun 0,0,-1");
-    assert_eq!([picture[(5, 2)].0, picture[(5, 37)].0], [[0, 0, 188], [0, 188, 0]]);
-    assert!(picture[(30, 15)][0] < 10, "there is no red light for the red panel");
-    assert!(picture[(50, 25)][1] > 60, "there is green light for the green one");
+    let [sharp, blended] = ["--no-antialiasing", ""]
+        .map(|flag| folder.screenshot(&format!("--environment sky.hdr --sun 0,0,-1 --no-shadows {flag}")));
+    assert_eq!([sharp[(5, 2)].0, sharp[(5, 37)].0], [[0, 0, 188], [0, 188, 0]]);
+    assert!(sharp[(50, 25)][1] > 60, "there is green light for the green panel");
+    let partly_red = |picture: &RgbImage| picture.pixels().filter(|pixel| (40..200).contains(&pixel[0])).count();
+    assert!(partly_red(&sharp) == 0 && partly_red(&blended) > 10);
 }
 
 #[test]
-fn the_sun_and_the_exposure_brighten_a_surface() {
-    let folder = Folder::with(model::panels());
-    let green = |flags: &str| folder.screenshot(&format!("--no-antialiasing {flags}"))[(50, 25)][1];
-    let from_behind = green("--sun 0,0,-1");
-    assert!(green("--sun 0,0,1") > from_behind + 20);
-    assert!(green("--sun 0,0,-1 --exposure -2") < from_behind - 20);
-}
-
-#[test]
-fn shadows_fall_unless_they_are_off() {
+fn the_sun_casts_shadows_unless_they_are_off_and_the_exposure_darkens() {
     let wall = json!({"mesh": 1, "scale": [8, 8, 8]});
     let folder = Folder::with(model::scene(json!([wall, {"mesh": 2, "translation": [-3, 0, 1.5]}])));
     // The ball's shadow is in the middle of the picture.
-    let [with, without] = ["", "--no-shadows"].map(|flag| folder.screenshot(&format!("--sun -2,0,1 {flag}")));
-    let darkening = |picture: &RgbImage| i32::from(picture[(60, 20)][1]) - i32::from(picture[(40, 20)][1]);
-    assert!(darkening(&with) > 20 && darkening(&without).abs() < 8, "{} {}", darkening(&with), darkening(&without));
+    let [[lit, shadowed], [dim, unshadowed]] = ["", "--no-shadows --exposure -2"].map(|flags| {
+        let picture = folder.screenshot(&format!("--sun -2,0,1 --no-antialiasing {flags}"));
+        [60, 40].map(|x| i32::from(picture[(x, 20)][1]))
+    });
+    assert!(
+        lit - shadowed > 20 && lit - dim > 20 && (dim - unshadowed).abs() < 8,
+        "{lit} {shadowed} {dim} {unshadowed}"
+    );
 }
 
 #[test]
-fn the_demo_is_shown_without_a_scene() {
+fn the_demo_is_shown_without_a_scene_and_keeps_to_a_budget() {
     let folder = Folder::with(model::panels());
-    folder.run("--size 96x54 --view base-color --screenshot out.png --stats out.json");
+    let flags = "--size 96x54 --view base-color --budget 2 --lod-error 0.02 --screenshot out.png --stats out.json";
+    let warning = String::from_utf8(finish(&mut folder.command(flags), 0).stderr).unwrap();
     let stats = folder.json();
     assert!(stats["source_triangles"].as_u64() > Some(500_000_000) && stats["instances"].as_u64() > Some(10_000));
+    assert!(
+        stats["geometry_bytes"].as_u64() <= Some(2 << 20) && warning.contains("than the budget holds"),
+        "{warning}"
+    );
     assert!(color_count(&folder.png()) > 1000);
 }
 

@@ -1,6 +1,6 @@
 //! Running the program in a folder of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use image::RgbImage;
@@ -31,7 +31,11 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_meshview"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env("MESHLET_VALIDATE", "1");
-        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command.env("MESHVIEW_CACHE", self.path("cache"));
+        // Measuring the threshold would take longer than all else.
+        if arguments.contains("--size") && !arguments.contains("--raster-threshold") {
+            command.args(["--raster-threshold", "16"]);
+        }
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
@@ -49,11 +53,6 @@ impl Folder {
     pub fn screenshot(&self, flags: &str) -> RgbImage {
         assert_eq!(self.draw(&format!("--screenshot out.png {flags}")), "");
         self.png()
-    }
-
-    pub fn stats(&self, flags: &str) -> Value {
-        self.draw(&format!("--bench 1 --stats out.json {flags}"));
-        self.json()
     }
 
     /// What is in `out.png`.

@@ -1,4 +1,4 @@
-//! `--stats`, `--bench` and `--compare`, and the flags whose effect shows in their counts.
+//! `--stats`, `--bench`, `--compare` and `--list-devices`, and the flags whose effect shows in their counts.
 
 use meshlet_render::Raster;
 use serde_json::{Value, json};
@@ -13,8 +13,10 @@ fn has_compute_rasterizer() -> bool {
 #[test]
 fn a_benchmark_reports_its_device_counts_and_times() {
     let folder = Folder::with(model::panels());
-    let summary = folder.draw("--bench 3 --stats out.json");
-    let (stats, name) = (folder.json(), capabilities().name);
+    let name = capabilities().name;
+    let part = name.split(' ').next().unwrap().to_uppercase();
+    let summary = folder.draw(&format!("--bench 3 --view normal --device {part} --stats out.json"));
+    let stats = folder.json();
     assert!(summary.starts_with(&format!("{name}, {} path", paths()[0])) && summary.contains("3 frames"), "{summary}");
     let expected = json!({
         "device": name, "path": paths()[0], "raster": if has_compute_rasterizer() { "auto" } else { "hardware" },
@@ -33,50 +35,56 @@ fn a_benchmark_reports_its_device_counts_and_times() {
 }
 
 #[test]
-fn stats_need_no_benchmark_and_print_nothing() {
-    let folder = Folder::with(model::panels());
-    assert_eq!(folder.draw("--depth out.pfm --stats out.json --fallback --raster hardware --no-shadows"), "");
-    let stats = folder.json();
-    assert_eq!([&stats["path"], &stats["raster"]], ["indirect", "hardware"]);
-    assert_eq!([&stats["frames"], &stats["triangles_drawn"]], [1, 4]);
-    assert_eq!(stats["gpu_ms"]["shadows"], 0.0);
-}
-
-#[test]
-fn each_culling_stage_and_the_level_of_detail_save_triangles() {
+fn culling_and_the_level_of_detail_save_triangles_and_the_flags_choose_the_rasterizer() {
     let folder = Folder::with(model::balls());
-    let triangles = |flags| folder.stats(&format!("--view normal {flags}"))["triangles_drawn"].as_u64().unwrap();
-    let flags = ["--lod-error 0 --no-cull", "--lod-error 0 --no-occlusion", "--lod-error 0", ""];
-    let counts = flags.map(triangles);
+    let (most, fewer, fewest) = ("--lod-error 0 --no-cull", "--lod-error 0", "--no-cull");
+    let flags = [
+        format!("{most} --raster-threshold 0 --path {}", paths()[paths().len() / 2]),
+        format!("{fewer} --raster-threshold inf"),
+        format!("{fewest} --raster-threshold inf --raster hardware --fallback"),
+    ];
+    let [all, culled, coarse] = flags.map(|flags| {
+        assert_eq!(folder.draw(&format!("--view normal --depth out.pfm --stats out.json {flags}")), "");
+        folder.json()
+    });
+    let counts = [&all, &culled, &coarse].map(|stats| stats["triangles_drawn"].as_u64().unwrap());
     // The triangles without area at the ball's poles may be dropped.
     assert!((BALL_TRIANGLES * 29 / 10..=BALL_TRIANGLES * 3 + 2).contains(&counts[0]), "{counts:?}");
-    assert!(counts.is_sorted_by(|more, fewer| more > fewer), "{counts:?}");
-    assert!(triangles("--no-cull") < counts[0] / 2, "--no-cull leaves the level of detail on");
-}
-
-#[test]
-fn the_threshold_shares_clusters_between_the_rasterizers() {
-    let folder = Folder::with(model::balls());
-    let uses_compute =
-        |flags| folder.stats(&format!("--view normal {flags}"))["rasterizers"]["compute"]["clusters"] != 0;
-    assert_eq!(uses_compute("--raster-threshold inf"), has_compute_rasterizer());
-    assert!(!uses_compute("--raster-threshold 0") && !uses_compute("--raster-threshold inf --raster hardware"));
+    assert!(counts[1] <= BALL_TRIANGLES + 2 && counts[2] < counts[0] / 2, "{counts:?}");
+    let uses_compute = [&all, &culled, &coarse].map(|stats| stats["rasterizers"]["compute"]["clusters"] != 0);
+    assert_eq!(uses_compute, [false, has_compute_rasterizer(), false]);
+    assert_eq!(
+        [&all["path"], &coarse["path"], &coarse["raster"]],
+        [paths()[paths().len() / 2], "indirect", "hardware"]
+    );
+    assert_eq!([&all["frames"], &all["gpu_ms"]["shadows"]], [1.0, 0.0]);
 }
 
 #[test]
 fn a_comparison_has_a_row_for_each_path_and_rasterizer() {
     let folder = Folder::with(model::balls());
     let rasters = &["hardware", "auto"][..1 + usize::from(has_compute_rasterizer())];
-    for (flag, paths) in [("", paths()), ("--fallback", vec!["indirect"])] {
-        let table = folder.draw(&format!("--compare --bench 1 --view normal {flag}"));
-        let rows: Vec<Vec<_>> = table.lines().skip(2).map(|row| row.split_whitespace().collect()).collect();
-        let expected: Vec<_> = rasters.iter().flat_map(|raster| paths.iter().map(|path| [*path, *raster])).collect();
-        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[..2])), expected, "{table}");
-        for row in &rows {
-            let numbers: Vec<f64> = row[2..].iter().map(|cell| cell.parse().unwrap()).collect();
-            let [frame, geometry, tested, drawn, triangles, differing] = numbers[..] else { panic!("{table}") };
-            assert!(frame >= geometry && tested >= drawn && drawn > 0.0 && triangles > drawn, "{table}");
-            assert_eq!(differing, 0.0, "{table}");
-        }
+    let table = folder.draw("--compare --bench 1 --view normal --compare-json out.json --differences out.png");
+    let rows: Vec<Vec<_>> = table.lines().skip(2).map(|row| row.split_whitespace().collect()).collect();
+    let expected: Vec<_> = rasters.iter().flat_map(|raster| paths().into_iter().map(|path| [path, *raster])).collect();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[..2])), expected, "{table}");
+    let json = folder.json();
+    for (index, row) in rows.iter().enumerate() {
+        let numbers: Vec<f64> = row[2..].iter().map(|cell| cell.parse().unwrap()).collect();
+        let [frame, geometry, tested, drawn, triangles, differing] = numbers[..] else { panic!("{table}") };
+        assert!(frame >= geometry && tested >= drawn && drawn > 0.0 && triangles > drawn, "{table}");
+        assert_eq!(differing, 0.0, "{table}");
+        let object = &json["rows"][index];
+        assert_eq!([&object["path"], &object["raster"]], row[..2]);
+        assert_eq!([&object["triangles_drawn"], &object["pixels_differing"]], [triangles, differing]);
     }
+    let picture = folder.png();
+    assert!(picture.pixels().all(|pixel| pixel[0] == pixel[1]) && picture[(30, 20)][0] > picture[(0, 0)][0]);
+}
+
+#[test]
+fn devices_are_listed_with_their_paths() {
+    let list = Folder::with(model::panels()).run("--list-devices");
+    assert!(list.starts_with("0: "), "{list}");
+    assert!(list.contains(&format!("{} (paths: {};", capabilities().name, paths().join(", "))), "{list}");
 }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ use image::RgbImage;
 use crate::program::Folder;
 
 /// Only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A child that ends with the test.
 struct Process(Child);
@@ -28,14 +29,14 @@ impl Drop for Process {
 /// A server without a window manager, so a window is at the top left and as large as it asks to be.
 pub struct Display<'a> {
     folder: &'a Folder,
-    name: String,
+    pub name: String,
     _server: Process,
 }
 
 impl<'a> Display<'a> {
     pub fn start(folder: &'a Folder) -> Self {
         let mut command = Command::new("Xvfb");
-        command.args("-displayfd 1 -screen 0 400x300x24 -nolisten tcp -noreset -nocursor -fbdir".split(' '));
+        command.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset -nocursor -fbdir".split(' '));
         let child = command.arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Process(child.expect("this test needs Xvfb, which `cargo xtask test` supplies"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb did not start");
@@ -51,8 +52,11 @@ impl<'a> Display<'a> {
     /// Runs the program, and gives its window the keyboard.
     pub fn open(&self, command: &mut Command) -> Window<'_> {
         let log = File::create(self.folder.path("stderr.txt")).unwrap();
-        let mut window =
-            Window { display: self, id: String::new(), program: Process(command.stderr(log).spawn().unwrap()) };
+        let mut window = Window {
+            display: self,
+            id: String::new(),
+            program: Process(command.stdout(Stdio::null()).stderr(log).spawn().unwrap()),
+        };
         window.id = window.wait_for("its first frame", |_| self.xdotool("search --onlyvisible --name GPU"));
         window.send("windowfocus --sync WINDOW");
         window
@@ -79,8 +83,8 @@ impl<'a> Display<'a> {
 }
 
 pub struct Window<'a> {
-    display: &'a Display<'a>,
-    id: String,
+    pub display: &'a Display<'a>,
+    pub id: String,
     program: Process,
 }
 
@@ -103,6 +107,20 @@ impl Window<'_> {
             assert!(is_running && start.elapsed() < PATIENCE, "the window never got to {what}: {}", self.log());
             std::thread::sleep(Duration::from_millis(30));
         }
+    }
+
+    /// Waits until the screen's top left passes a test, and keeps the last picture that was tried.
+    pub fn wait_for_picture(&mut self, what: &str, size: (u32, u32), mut passes: impl FnMut(&RgbImage) -> bool) {
+        let (kept, mut last) =
+            (Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{what}.png")), RgbImage::default());
+        self.wait_for(what, |window| {
+            let picture = window.display.picture(size);
+            if picture != last {
+                picture.save(&kept).unwrap();
+                last = picture;
+            }
+            passes(&last).then_some(())
+        });
     }
 
     pub fn wait_for_title(&mut self, part: &str) -> String {

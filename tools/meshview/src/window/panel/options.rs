@@ -23,9 +23,9 @@ impl Panel<'_> {
         if choice(ui, "Path", &mut path, &switches::paths(capabilities)) {
             args.path = Some(path);
         }
-        if Raster::Auto.on(capabilities) == Raster::Auto {
-            choice(ui, "Rasterizer", &mut args.raster, RasterName::value_variants());
-        }
+        let (has_compute, mut only) = (Raster::Auto.on(capabilities) == Raster::Auto, RasterName::Hardware);
+        let raster = if has_compute { &mut args.raster } else { &mut only };
+        ui.add_enabled_ui(has_compute, |ui| choice(ui, "Rasterizer", raster, RasterName::value_variants()));
         ComboBox::from_label("View").selected_text(name(args.view)).height(400.0).show_ui(ui, |ui| {
             for &view in ViewName::value_variants() {
                 ui.selectable_value(&mut args.view, view, name(view));
