@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
+
 /// Threads write to this many files, since a file system takes one write at a time for each.
 const FILES: usize = 16;
 
@@ -50,6 +52,16 @@ impl Spool {
             kept.0 = Place::File { file: shared.clone(), offset, length };
         }
         Ok(())
+    }
+}
+
+impl Drop for Spool {
+    /// Freeing a file takes time in proportion to its size, so those that nothing else holds are closed in parallel.
+    fn drop(&mut self) {
+        let files = Vec::from_iter(self.files.iter_mut().filter_map(|file| Arc::get_mut(file)?.get_mut().ok()?.take()));
+        if files.len() > 1 {
+            files.into_par_iter().for_each(drop);
+        }
     }
 }
 

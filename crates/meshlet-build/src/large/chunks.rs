@@ -30,6 +30,10 @@ const GAP_SAMPLING: usize = 16;
 const SEAM_BYTES: u64 = 64;
 /// Seams may take this fraction of a step's memory.
 const SEAM_SHARE: u64 = 8;
+/// The most chunks that are built at once. While one is in a serial step, the others keep the threads busy.
+const LANES: u64 = 4;
+/// Chunks are not cut below this size for the sake of that: about a million triangles, whose seams are still short.
+const LEAST_LANE_BYTES: u64 = 64 << 20;
 
 /// The points that chunks may share, each with the first and last chunk that may use it.
 #[derive(Default)]
@@ -51,16 +55,21 @@ impl Seams {
 pub(super) struct Chunks {
     pub grid: Grid,
     pub seams: Seams,
+    /// How many fit in memory at once: a power of two.
+    pub lanes: usize,
     layout: Layout,
     /// A power of two of chunks, in the order of the tree's leaves.
     fragments: Vec<Vec<Fragment>>,
+    /// Outlives the fragments, so that it is the one to close their files.
+    _spool: Spool,
 }
 
 impl Chunks {
     pub fn new<P: Pieces>(job: &Job<P>, overview: &Overview) -> Result<Self, LargeError<P::Error>> {
         let mut grid = overview.survey.first_grid(&overview.sample, job.options)?;
+        let lane_memory = (job.step_memory() / LANES).max(LEAST_LANE_BYTES).min(job.step_memory());
         // The spare fifth covers uneven chunks, and vertices that fragments repeat.
-        let chunks_for = |bytes: u64| (bytes + bytes / 5).div_ceil(job.step_memory()).next_power_of_two() as usize;
+        let chunks_for = |bytes: u64| (bytes + bytes / 5).div_ceil(lane_memory).next_power_of_two() as usize;
         let (mut count, mut attempt, mut is_grid_final) = (chunks_for(overview.bytes), 1, false);
         loop {
             let chunks = Self::sort(job, overview, grid, count)?;
@@ -73,7 +82,10 @@ impl Chunks {
             job.require(largest)?;
             match if is_grid_final { None } else { chunks.finer_grid(job, overview)? } {
                 Some(finer) => (grid, is_grid_final) = (finer, true),
-                None => return Ok(chunks),
+                None => {
+                    let lanes = 1 << (job.step_memory() / largest.max(lane_memory)).ilog2();
+                    return Ok(Self { lanes, ..chunks });
+                }
             }
         }
     }
@@ -121,7 +133,8 @@ impl Chunks {
         let mut fragments: Vec<_> = (0..count).map(|_| Vec::new()).collect();
         pieces.into_iter().flatten().for_each(|(chunk, fragment)| fragments[chunk].push(fragment));
         let seams = seams.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Self { grid, seams, layout: Layout::of_all(fragments.iter().flatten()), fragments })
+        let layout = Layout::of_all(fragments.iter().flatten());
+        Ok(Self { grid, seams, lanes: 1, layout, fragments, _spool: sorter.spool })
     }
 }
 

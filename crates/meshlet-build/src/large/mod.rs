@@ -50,7 +50,7 @@ pub enum LargeError<E> {
     },
 }
 
-/// Builds a rigid mesh of any size, a chunk at a time, on the current rayon pool. The result is the same on any pool.
+/// Builds a rigid mesh of any size, a few chunks at a time, on the current rayon pool. The result is the same on any pool.
 ///
 /// The hierarchy keeps every rule of [`build_mesh`](crate::build_mesh)'s, and `classes` and `progress` are as there.
 pub fn build_large<P: Pieces>(
@@ -64,7 +64,7 @@ pub fn build_large<P: Pieces>(
     let job = Job { source, sizes: source.sizes(), classes, options, workspace };
     let Some(overview) = Overview::new(&job)? else { return Ok(EncodedMesh::default()) };
     let chunks = Chunks::new(&job, &overview)?;
-    stages::build(&job, &overview, &chunks, progress)
+    stages::build(&job, &overview, chunks, progress)
 }
 
 /// What every step works from.
@@ -77,7 +77,7 @@ struct Job<'a, P> {
 }
 
 impl<P: Pieces> Job<'_, P> {
-    /// The memory for one step: a chunk, or the pieces that are being read. It leaves room for the finished groups'
+    /// The memory for one step: the chunks being built, or the pieces that are being read. It leaves room for the finished groups'
     /// tables, and a quarter of the rest for the seams and for what is left of other chunks.
     fn step_memory(&self) -> u64 {
         self.workspace.memory.saturating_sub(self.table_memory()) / 4 * 3

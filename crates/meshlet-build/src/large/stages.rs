@@ -33,7 +33,7 @@ const TRIANGLES_PER_SEAM_POINT: usize = 16;
 pub(super) fn build<P: Pieces>(
     job: &Job<P>,
     overview: &Overview,
-    chunks: &Chunks,
+    chunks: Chunks,
     progress: impl Fn(u64) + Sync,
 ) -> Result<EncodedMesh, LargeError<P::Error>> {
     let snap = Snap::new(chunks.grid);
@@ -41,12 +41,11 @@ pub(super) fn build<P: Pieces>(
     let center = bounds::round_points(&sample).center;
     drop(sample);
     let target = (overview.triangles / chunks.count() as u64 / LEFT) as usize;
-    let mut stages = Stages { job, chunks, progress: &progress, center, target, finished: Vec::new(), stalled: false };
-    stages.build(0..chunks.count())?;
+    let stages = Stages { job, chunks: &chunks, progress: &progress, center, target };
+    let Stage { finished, stalled, .. } = stages.build(0..chunks.count(), chunks.lanes)?;
 
-    let Stages { finished, stalled, .. } = stages;
     let mesh = Mesh { grid: chunks.grid, source_triangles: overview.triangles, stalled, ..measure(&finished, center) };
-    Ok(in_order(mesh, finished)?)
+    Ok(rayon::join(|| in_order(mesh, finished), || drop(chunks)).0?)
 }
 
 struct Stages<'a, P> {
@@ -56,29 +55,46 @@ struct Stages<'a, P> {
     center: Vec3,
     /// The most triangles that a stage should leave.
     target: usize,
+}
+
+/// What has been built of some chunks. Its groups are numbered from zero.
+struct Stage<'a> {
+    remains: Remains<'a>,
     finished: Vec<Finished<io::Result<EncodedGroup>>>,
     stalled: bool,
 }
 
+impl<'a> Stage<'a> {
+    /// Moves its groups to the end of `all`, and numbers them to match.
+    fn append_to(mut self, all: &mut Vec<Finished<io::Result<EncodedGroup>>>) -> Remains<'a> {
+        let first = all.len() as u32;
+        self.finished.iter_mut().flat_map(|done| &mut done.packed).for_each(|group| group.renumber(|old| first + old));
+        let meshlets = self.remains.front.meshlets.iter_mut();
+        meshlets.flat_map(|meshlet| &mut meshlet.finer).for_each(|finer| finer.group += first);
+        all.append(&mut self.finished);
+        self.remains
+    }
+}
+
 impl<'a, P: Pieces> Stages<'a, P> {
-    /// Builds as much of these chunks as can be built without the others.
-    fn build(&mut self, chunks: Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
+    /// Builds as much of these chunks as can be built without the others, up to `lanes` of them at once.
+    fn build(&self, chunks: Range<usize>, lanes: usize) -> Result<Stage<'a>, LargeError<P::Error>> {
+        let (mut finished, mut stalled) = (Vec::new(), false);
         let Remains { vertices, mut front, seam } =
-            if chunks.len() == 1 { self.start(&chunks)? } else { self.join_children(&chunks)? };
+            if chunks.len() == 1 { self.start(&chunks)? } else { self.join_children(&chunks, lanes, &mut finished)? };
         let (options, spool) = (self.job.options, self.job.workspace.spool);
         let pack = |clusters: &[Cluster]| encode_group(clusters).spool(spool);
         let builder = Builder { vertices: &vertices, options, pack, progress: self.progress, center: self.center };
-        let checked = self.finished.len();
         if chunks.len() == self.chunks.count() || !options.lod {
-            self.stalled |= builder.complete(std::mem::take(&mut front), &mut self.finished);
+            stalled = builder.complete(std::mem::take(&mut front), &mut finished);
         } else {
             let target = self.target.max(seam.len() * TRIANGLES_PER_SEAM_POINT);
-            front = builder.reduce(front, seam.clone(), target, &mut self.finished);
+            front = builder.reduce(front, seam.clone(), target, &mut finished);
         }
-        if let Some(failed) = self.finished[checked..].iter().position(|done| done.packed.is_err()) {
-            self.finished.swap_remove(checked + failed).packed?;
+        if let Some(failed) = finished.iter().position(|done| done.packed.is_err()) {
+            finished.swap_remove(failed).packed?;
         }
-        Ok(Remains::join(vec![Remains { vertices, front, seam }], |_| true))
+        Ok(Stage { remains: Remains::join(vec![Remains { vertices, front, seam }], |_| true), finished, stalled })
     }
 
     /// Clusters one chunk.
@@ -94,18 +110,27 @@ impl<'a, P: Pieces> Stages<'a, P> {
         Ok(Remains { vertices, front: Front { meshlets, level: 0 }, seam })
     }
 
-    fn join_children(&mut self, chunks: &Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
+    fn join_children(
+        &self,
+        chunks: &Range<usize>,
+        lanes: usize,
+        finished: &mut Vec<Finished<io::Result<EncodedGroup>>>,
+    ) -> Result<Remains<'a>, LargeError<P::Error>> {
         let (mut parts, mut bytes, step) = (Vec::new(), 0, chunks.len().div_ceil(FAN));
-        for start in chunks.clone().step_by(step) {
-            let part = self.build(start..start + step)?;
-            bytes += memory::building_bytes(&MeshSize {
-                triangles: triangle_count(&part.front.meshlets) as u64,
-                vertices: part.vertices.len() as u64,
-                vertex_bytes: part.vertices.attribute_bytes(),
-                scratch_bytes: 0,
-            });
-            self.job.require(bytes)?;
-            parts.push(part);
+        for starts in Vec::from_iter(chunks.clone().step_by(step)).chunks(lanes) {
+            let build = |&start: &usize| self.build(start..start + step, lanes / starts.len());
+            for stage in starts.par_iter().with_max_len(1).map(build).collect::<Vec<_>>() {
+                let part = stage?.append_to(finished);
+                bytes += memory::building_bytes(&MeshSize {
+                    triangles: triangle_count(&part.front.meshlets) as u64,
+                    vertices: part.vertices.len() as u64,
+                    vertex_bytes: part.vertices.attribute_bytes(),
+                    scratch_bytes: 0,
+                });
+                // The other lanes may need as much at the same time.
+                self.job.require(bytes * (self.chunks.lanes / lanes) as u64)?;
+                parts.push(part);
+            }
         }
         Ok(Remains::join(parts, |position| self.chunks.seams.leaves(position, chunks)))
     }

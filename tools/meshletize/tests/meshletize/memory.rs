@@ -12,9 +12,9 @@ const BOUND: u64 = 64 << 20;
 
 /// Only Linux reports a peak.
 #[track_caller]
-fn assert_within_bound(printed: &Value) {
+fn assert_within_bound(printed: &Value, bound: u64) {
     assert_eq!(printed["peak_memory_bytes"].is_u64(), cfg!(target_os = "linux"));
-    assert!(printed["peak_memory_bytes"].as_u64().is_none_or(|peak| peak <= BOUND), "{printed}");
+    assert!(printed["peak_memory_bytes"].as_u64().is_none_or(|peak| peak <= bound), "{printed}");
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_mesh_larger_than_the_bound_is_built_within_it_on_any_threads() {
         gltf["meshes"][0]["name"] = json!("wheel");
     });
     let printed = folder.json("large.gltf --memory 64M --threads 8 --json");
-    assert_within_bound(&printed);
+    assert_within_bound(&printed, BOUND);
     assert!(printed["source_triangles"] == 1_280_000 && printed["root_triangles"].as_u64() < Some(32));
     assert_eq!(folder.contents("large.mlet").meshes[0].name, "wheel");
     folder.run("verify large.mlet", 0);
@@ -32,6 +32,17 @@ fn a_mesh_larger_than_the_bound_is_built_within_it_on_any_threads() {
     assert!(folder.read("one.mlet") == folder.read("large.mlet"));
     assert!(folder.names().iter().all(|name| !name.starts_with('.')));
     folder.fail("large.gltf --memory 64M --temp-dir absent", &["temporary files in absent"]);
+}
+
+/// The least round bound that has room for two chunks at once.
+#[test]
+fn chunks_that_are_built_at_once_share_the_bound() {
+    let folder = Folder::new();
+    Model::default().with_torus(Vec3::ZERO, 1.0, 1250).write(&folder.path("large.gltf"));
+    assert_within_bound(&folder.json("large.gltf --memory 256M --threads 8 --json"), 256 << 20);
+    folder.run("verify large.mlet", 0);
+    folder.run("large.gltf --memory 256M --threads 2 -o two.mlet", 0);
+    assert!(folder.read("two.mlet") == folder.read("large.mlet"));
 }
 
 #[test]
@@ -58,7 +69,7 @@ fn many_meshes_and_images_are_built_in_turn_to_the_same_bytes() {
 
     let bounded = folder.run("many.gltf --allow-missing-textures --memory 64M --json", 0);
     let whole = folder.run("many.gltf --allow-missing-textures --memory 4G -o whole.mlet", 0);
-    assert_within_bound(&serde_json::from_str(&bounded.out).unwrap());
+    assert_within_bound(&serde_json::from_str(&bounded.out).unwrap(), BOUND);
     assert!(folder.read("many.mlet") == folder.read("whole.mlet"));
     assert!(bounded.err.contains("1.png") && bounded.err == whole.err);
     assert_eq!(folder.contents("many.mlet").meshes.len(), COUNT - 1);
