@@ -1,13 +1,14 @@
 //! Cuts a patch into as few clusters as hold it.
 //!
 //! A piece that is one compact sheet is bisected, which is quick and fills every cluster. A ragged piece, or one that
-//! would run out of vertices first, goes to meshoptimizer, which grows clusters along the connections.
+//! would run out of vertices first, has its clusters grown along the connections.
 
 use glam::IVec3;
 
+use crate::grow::grow_clusters;
 use crate::kd::{self, Item};
 use crate::patch::{Meshlet, Patch, each};
-use crate::{Options, bounds, ffi};
+use crate::{Options, bounds};
 
 /// Pieces are bisected until they are this many clusters or fewer, and then judged.
 const PIECE: usize = 32;
@@ -96,12 +97,12 @@ impl Cutter<'_> {
         self.used.truncate(count as usize);
     }
 
-    /// Has meshoptimizer cluster the triangles of the last visit.
+    /// Grows clusters from the triangles of the last visit.
     fn grow(&mut self) {
         let position = |&vertex: &u32| self.patch.vertices[vertex as usize].position;
         let origin = position(&self.used[0]);
-        let positions: Vec<_> = self.used.iter().map(|vertex| (position(vertex) - origin).as_vec3()).collect();
-        ffi::grow_clusters(&self.corners, &positions, self.options, |vertices, corners| {
+        let positions: Vec<_> = self.used.iter().map(|vertex| (position(vertex) - origin).as_vec3a()).collect();
+        grow_clusters(self.corners.as_chunks().0, &positions, self.options, |vertices, corners| {
             let vertices: Vec<_> = vertices.iter().map(|&index| self.used[index as usize]).collect();
             self.done.push(meshlet(self.patch, &vertices, corners));
         });
