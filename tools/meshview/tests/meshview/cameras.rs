@@ -19,19 +19,6 @@ fn an_orthographic_camera_has_a_height_and_may_roll() {
 }
 
 #[test]
-fn an_eye_and_a_target_keep_the_scene_cameras_lens() {
-    let [red, _] = panels(&Folder::with(model::panels()), "--eye -2,1,2 --target -2,1,0");
-    assert_eq!(red, Some([30, 10, 50, 30]));
-}
-
-#[test]
-fn the_field_of_view_is_vertical_and_sixty_degrees_by_default() {
-    // From this far, 60 degrees span four units.
-    let flags = format!("--eye -2,1,{} --target -2,1,0", 12f64.sqrt());
-    assert_eq!(panels(&Folder::with(model::without_cameras(model::panels())), &flags)[0], Some([30, 10, 50, 30]));
-}
-
-#[test]
 fn the_field_of_view_and_the_near_plane_override_a_chosen_camera() {
     let mut scene = model::panels();
     scene["nodes"][2]["translation"] = json!([0, 0, 40]);
@@ -44,13 +31,4 @@ fn a_huge_scene_without_a_camera_is_framed() {
     for [left, top, right, bottom] in panels(&folder, "").map(Option::unwrap) {
         assert!(left > 0 && top > 0 && right < 80 && bottom < 40 && bottom - top > 6);
     }
-}
-
-#[test]
-fn orbiting_goes_round_a_point_ten_units_ahead_of_a_scene_camera() {
-    // The square faces +X. After a quarter turn about 0,0,-6, the camera is four units in front of it.
-    let half = 0.5f64.sqrt();
-    let folder =
-        Folder::with(model::scene(json!([{"mesh": 0, "translation": [6, 0, -6], "rotation": [0, half, 0, half]}])));
-    assert_eq!(panels(&folder, "--bench 3 --orbit 30")[0], Some([35, 15, 45, 25]));
 }

@@ -62,7 +62,6 @@ fn an_impossible_request_exits_with_1_and_says_why() {
         ("--shader none.hlsl", "none.hlsl: "),
         ("--eye 1,2,3 --target 1,2,3", "the same point"),
         ("--size 100000x1", "each side of the picture"),
-        ("--depth none/out.pfm", "cannot write none/out.pfm"),
     ] {
         let usual = if flags.contains("--size") { "--screenshot out.png" } else { HEADLESS };
         let message = failure(&mut folder.command(&format!("scene.gltf {usual} {flags}")), 1);

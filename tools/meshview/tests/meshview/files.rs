@@ -28,13 +28,14 @@ fn files_of_both_kinds_are_one_scene_posed_and_shaded_at_a_time() {
 }
 
 #[test]
-fn import_options_reach_the_importer() {
+fn import_options_reach_the_importer_and_the_default_view_is_sixty_degrees_high() {
     let mut scene = model::panels();
     scene["scenes"].as_array_mut().unwrap().push(json!({"nodes": [0]}));
-    // With Z up the red panel lies flat, and from below it is seen from behind.
-    let flags = "--view base-color --scene 1 --up z --double-sided --eye -2,-4,-1 --target -2,0,-1 --fov 90";
-    let picture = Folder::with(scene).screenshot(flags);
-    assert_eq!([RED, GREEN].map(|color| find(&picture, color)), [Some([35, 15, 45, 25]), None]);
+    // With Z up the red panel lies flat, and from below it is seen from behind. From this far, 60 degrees span
+    // four units.
+    let flags = format!("--scene 1 --up z --double-sided --eye -2,-{},-1 --target -2,0,-1", 12f64.sqrt());
+    let picture = Folder::with(scene).screenshot(&format!("--view base-color {flags}"));
+    assert_eq!([RED, GREEN].map(|color| find(&picture, color)), [Some([30, 10, 50, 30]), None]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::model::{self, GREEN, RED};
 use crate::picture::{Edges, are_alike, color_count, edges, find};
-use crate::program::{Folder, finish};
+use crate::program::{Folder, failure, finish};
 
 /// Where the first camera sees the panels.
 const RED_PANEL: Edges = [25, 10, 35, 20];
@@ -17,7 +17,8 @@ pub const GREEN_PANEL: Edges = [45, 20, 55, 30];
 #[test]
 fn base_colors_are_upright_srgb_and_sharp_and_depth_is_along_the_axis_in_rows_from_the_bottom() {
     let folder = Folder::with(model::panels());
-    let picture = folder.screenshot("--view base-color --depth out.pfm");
+    // An eye and a target keep the lens of the scene's camera.
+    let picture = folder.screenshot("--view base-color --depth out.pfm --eye 0,0,4 --target 0,0,0");
     assert_eq!([find(&picture, RED), find(&picture, GREEN)], [Some(RED_PANEL), Some(GREEN_PANEL)]);
     assert_eq!((picture.dimensions(), color_count(&picture)), ((80, 40), 3));
 
@@ -46,7 +47,10 @@ fn normals_are_in_world_space_with_no_curve_and_the_size_is_full_hd() {
 fn a_split_picture_has_the_cameras_view_and_the_fate_of_each_ball() {
     let folder = Folder::with(model::balls());
     let flags = "--view base-color --split --observer 3,20,1.5 --observer-target 3,0,1.5";
-    folder.run(&format!("scene.gltf --size 320x80 {flags} --screenshot out.png"));
+    // The depth is written after the picture, so this launch can show a failure to write as well.
+    let mut command =
+        folder.command(&format!("scene.gltf --size 320x80 {flags} --screenshot out.png --depth none/out.pfm"));
+    assert!(failure(&mut command, 1).contains("cannot write none/out.pfm"));
     let picture = folder.png();
     assert_eq!(picture[(60, 40)].0, RED);
     // From above, a unit is about 3.5 pixels, and -Z is up.

@@ -3,7 +3,8 @@
 use meshlet_render::Raster;
 use serde_json::{Value, json};
 
-use crate::model::{self, BALL_TRIANGLES};
+use crate::model::{self, BALL_TRIANGLES, RED};
+use crate::picture::find;
 use crate::program::{Folder, capabilities, paths};
 
 fn has_compute_rasterizer() -> bool {
@@ -11,16 +12,21 @@ fn has_compute_rasterizer() -> bool {
 }
 
 #[test]
-fn a_benchmark_reports_its_device_counts_and_times() {
-    let folder = Folder::with(model::panels());
+fn a_benchmark_reports_its_device_counts_and_times_and_orbits_a_point_ten_units_ahead() {
+    // The square faces +X. After a quarter turn about 0,0,-6, the camera is four units in front of it.
+    let half = 0.5f64.sqrt();
+    let folder =
+        Folder::with(model::scene(json!([{"mesh": 0, "translation": [6, 0, -6], "rotation": [0, half, 0, half]}])));
     let name = capabilities().name;
     let part = name.split(' ').next().unwrap().to_uppercase();
-    let summary = folder.draw(&format!("--bench 3 --view normal --device {part} --stats out.json"));
+    let summary = folder
+        .draw(&format!("--bench 3 --orbit 30 --view base-color --device {part} --stats out.json --screenshot out.png"));
+    assert_eq!(find(&folder.png(), RED), Some([35, 15, 45, 25]));
     let stats = folder.json();
     assert!(summary.starts_with(&format!("{name}, {} path", paths()[0])) && summary.contains("3 frames"), "{summary}");
     let expected = json!({
         "device": name, "path": paths()[0], "raster": if has_compute_rasterizer() { "auto" } else { "hardware" },
-        "size": [80, 40], "frames": 3, "instances": 2, "source_triangles": 4, "clusters_drawn": 2, "triangles_drawn": 4,
+        "size": [80, 40], "frames": 3, "instances": 1, "source_triangles": 2, "clusters_drawn": 1, "triangles_drawn": 2,
     });
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(stats[key], *value, "{key}");

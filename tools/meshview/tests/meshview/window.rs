@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use image::RgbImage;
+use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
 
 use crate::model::{self, GREEN, RED};
@@ -79,12 +79,15 @@ fn the_window_opens_a_file_orbits_switches_splits_resizes_refuses_a_bad_file_and
     window.wait_for_picture("the panel", (721, 600), |picture| find(picture, RED).is_some_and(|it| it[3] == 300));
     window.send("mousemove 592 240 click 1");
     window.wait_for_title(", split |");
-    window.send("mousemove 300 300 mousedown 1 mousemove 280 320 mouseup 1 key ctrl+c");
+    window.send("mousemove 210 300 mousedown 1 mousemove 400 300 mouseup 1 key ctrl+c");
     let line = desktop::paste(&mut window);
     let words = shlex::split(&line).unwrap();
     assert!(words[0] == "meshview" && words[1].ends_with(name) && words.contains(&"401x600".into()), "{line}");
     finish(folder.command("--screenshot out.png").args(&words[1..]), 0);
     wait_for_picture(&mut window, "the split view", &folder.png());
+    let is_drawn =
+        |(x, _, pixel): (u32, u32, &Rgb<u8>)| x > 200 && pixel[1] > pixel[0].max(pixel[2]).saturating_add(30);
+    assert!(folder.png().enumerate_pixels().any(is_drawn), "the observer sees a green cluster");
 
     window.send("windowunmap --sync WINDOW");
     assert_ne!(display.picture((401, 600)), folder.png());
@@ -174,6 +177,8 @@ fn an_orbit_survives_being_hidden_and_a_shader_reloads_unless_it_is_broken() {
     window.wait_for_picture("the last good shader", (400, 400), shows([0, 0, 255], true));
     shader::write(&folder.path("color.spv"), "float3(0, 1, 1)");
     window.wait_for_picture("the mended shader", (400, 400), shows([0, 255, 255], false));
+    window.send("key v");
+    window.wait_for_title("normal view");
     assert!(window.quit("Escape").contains("color.spv: not a SPIR-V surface shader"));
 }
 

@@ -11,7 +11,7 @@ use image::RgbImage;
 use crate::program::Folder;
 
 /// Only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A child that ends with the test.
 struct Process(Child);

@@ -82,7 +82,7 @@ impl Viewer {
         self.queue.wait_idle()?;
         self.offscreen.renderer.set_scene(scene)?;
         self.notices.report(Topic::Drawing, Ok(()));
-        self.failure = None;
+        (self.failure, self.is_damaged) = (None, false);
         self.notices.warn(&contents.warnings);
         if request.scenes != self.args.scenes {
             (self.args, self.stage) = (for_another_scene(&self.args), None);

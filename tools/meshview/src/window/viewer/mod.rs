@@ -66,6 +66,8 @@ pub struct Viewer {
     notices: Notices,
     /// Why this scene last failed to draw, which is told only once.
     failure: Option<String>,
+    /// Whether part of it has failed to stream, so that it might never settle.
+    is_damaged: bool,
     loader: Loader,
     dialog: Dialog,
     dropped: Vec<PathBuf>,
@@ -103,6 +105,7 @@ impl Viewer {
             title: Title::default(),
             notices: Notices::default(),
             failure: None,
+            is_damaged: false,
             dialog: Dialog::default(),
             dropped: Vec::new(),
             shader: None,
@@ -214,6 +217,7 @@ impl Viewer {
         // A failure to stream costs one frame, and the next draws what is resident.
         let (is_passing, text) = (matches!(cause, Some(Error::File(_))), format!("{error:#}"));
         let is_news = self.failure.replace(text.clone()) != Some(text);
+        self.is_damaged |= is_passing;
         if is_news {
             self.notices.report::<()>(Topic::Drawing, Err(error));
         }
@@ -287,8 +291,7 @@ impl Viewer {
         if self.moved_at.is_none() || self.pick.is_some() {
             self.queue.wait_idle()?;
         }
-        // A scene that cannot be streamed would never settle.
-        self.is_settled = self.offscreen.renderer.is_settled()? || self.failure.is_some();
+        self.is_settled = self.offscreen.renderer.is_settled()? || self.is_damaged;
         while let Some(report) = self.offscreen.renderer.take_report()? {
             self.reports.push(report);
         }
