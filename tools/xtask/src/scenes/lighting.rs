@@ -85,22 +85,26 @@ fn tint(random: &mut Random) -> Vec3 {
 
 #[cfg(test)]
 mod tests {
+    use super::super::glb_writer::FIELD_OF_VIEW;
     use super::super::{Recipe, layouts};
     use super::*;
 
     #[test]
     fn every_street_lamp_reaches_ground_that_the_camera_sees() {
-        let city = layouts::on_ground(layouts::city(&Recipe::new(1, 0.01, &[]).unwrap()));
-        let (lamps, seen) = (street_lamps(1), Vec::from_iter(sight::surfaces(&city).into_iter().flatten()));
+        let city = layouts::city(&Recipe::new(1, 0.01, &[]).unwrap());
+        // Nothing stands on the line that runs down the street from the camera.
+        assert!(city.instances.iter().all(|it| (it.translation.x - city.eye.x).abs() > 0.65 * it.scale.x));
         let mut views = 0;
-        for lamp in &lamps {
+        for lamp in street_lamps(1) {
             let (range, angle, faces) = match lamp.shape {
                 Shape::Spot { range, outer_angle } => (range, outer_angle, 1),
                 Shape::Point { range } => (range, f32::INFINITY, 6),
                 Shape::Sun => panic!("the street has no sun"),
             };
-            let lit = |way: Vec3| way.length() < range && way.angle_between(lamp.rotation * Vec3::NEG_Z) < angle;
-            assert!(seen.iter().any(|point| lit(point - lamp.position)), "at {}", lamp.position);
+            let ground = vec3(city.eye.x, 0.0, lamp.position.z);
+            let way = ground - lamp.position;
+            assert!(way.length() < range && way.angle_between(lamp.rotation * Vec3::NEG_Z) < angle);
+            assert!((ground - city.eye).angle_between(city.target - city.eye) < FIELD_OF_VIEW / 2.0);
             views += faces;
         }
         assert_eq!(views, 160);
