@@ -372,6 +372,11 @@ mod tests {
     }
 
     #[test]
+    fn the_size_without_a_window_is_full_hd() {
+        assert_eq!(Args::parse_from(["meshview"]).settings().size, [1920, 1080]);
+    }
+
+    #[test]
     fn each_view_is_the_renderers_of_the_same_name() {
         for &view in ViewName::value_variants() {
             let show = Args::parse_from(["meshview", "--view", &name(view)]).settings().show;

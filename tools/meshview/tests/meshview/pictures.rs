@@ -35,12 +35,10 @@ fn base_colors_are_upright_srgb_and_sharp_and_depth_is_along_the_axis_in_rows_fr
 }
 
 #[test]
-fn normals_are_in_world_space_with_no_curve_and_the_size_is_full_hd() {
-    let folder = Folder::with(model::panels());
-    folder.run("scene.gltf --view normal --eye 3,2,4 --target -2,1,0 --raster hardware --screenshot out.png");
-    let picture = folder.png();
-    assert!(are_alike(&picture[(960, 540)].0, &[128, 128, 255]));
-    assert_eq!((picture.dimensions(), color_count(&picture)), ((1920, 1080), 2));
+fn normals_are_in_world_space_with_no_curve() {
+    let picture = Folder::with(model::panels()).screenshot("--view normal --eye 3,2,4 --target -2,1,0");
+    assert!(are_alike(&picture[(40, 20)].0, &[128, 128, 255]));
+    assert_eq!(color_count(&picture), 2);
 }
 
 #[test]
@@ -91,12 +89,12 @@ fn the_sun_casts_shadows_unless_they_are_off_and_the_exposure_darkens() {
 #[test]
 fn the_demo_is_shown_without_a_scene_and_keeps_to_a_budget() {
     let folder = Folder::with(model::panels());
-    let flags = "--size 96x54 --view base-color --budget 2 --lod-error 0.02 --screenshot out.png --stats out.json";
+    let flags = "--size 96x54 --view base-color --budget 1 --lod-error 0.1 --screenshot out.png --stats out.json";
     let warning = String::from_utf8(finish(&mut folder.command(flags), 0).stderr).unwrap();
     let stats = folder.json();
     assert!(stats["source_triangles"].as_u64() > Some(500_000_000) && stats["instances"].as_u64() > Some(10_000));
     assert!(
-        stats["geometry_bytes"].as_u64() <= Some(2 << 20) && warning.contains("than the budget holds"),
+        stats["geometry_bytes"].as_u64() <= Some(1 << 20) && warning.contains("than the budget holds"),
         "{warning}"
     );
     assert!(color_count(&folder.png()) > 1000);
