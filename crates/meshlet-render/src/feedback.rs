@@ -28,6 +28,8 @@ pub(crate) struct Sent {
     pub settings: Settings,
     pub path: Path,
     pub shadow_views: u32,
+    /// Whether its early phase had a pyramid to test against.
+    pub tested_occlusion: bool,
     /// The room in each round that ran.
     pub rooms: [Option<Room>; 3],
     /// Every instance of the frame has a lower key.

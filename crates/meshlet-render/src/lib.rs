@@ -24,6 +24,7 @@ mod error;
 mod feedback;
 mod host;
 mod lights;
+mod occlusion;
 mod offscreen;
 mod passes;
 mod pipelines;

@@ -4,6 +4,7 @@ use glam::Vec2;
 use meshlet_shaders::layout::{self, Frame, View};
 
 use crate::antialias::{Blend, History};
+use crate::occlusion::Pause;
 use crate::resources::Resources;
 use crate::sighting::Sighting;
 use crate::{Camera, Scene, Settings};
@@ -22,6 +23,7 @@ pub(crate) struct Previous {
 pub(crate) struct Memory {
     pub history: History,
     pub sighting: Option<Sighting>,
+    pub occlusion_pause: Pause,
     /// The last frame in which an instance changed.
     changed_at: u64,
 }

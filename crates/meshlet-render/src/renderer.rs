@@ -98,7 +98,7 @@ impl Renderer {
 
     /// Says that the next frame has nothing to do with the last, so that none of the last shows through.
     pub fn cut(&mut self) {
-        self.memory.history = Default::default();
+        (self.memory.history, self.memory.occlusion_pause) = Default::default();
     }
 
     /// Takes the report of the oldest complete frame that has not been taken.
@@ -141,9 +141,12 @@ impl Renderer {
         outputs: Outputs,
     ) -> Result<Arc<Image>> {
         camera.check()?;
-        let (settings, path) = settings.resolve(self.device.capabilities())?;
+        let (mut settings, path) = settings.resolve(self.device.capabilities())?;
         self.listen()?;
         self.scene.update()?;
+        // Streaming needs occlusion culling too, to keep hidden pages out of the pool.
+        let may_pause = !settings.watches_occlusion() && self.scene.streamer.is_none();
+        settings.occlusion &= !(may_pause && self.memory.occlusion_pause.holds(commands.frame()));
         let needs = Needs {
             device: &self.device,
             pipelines: &self.pipelines,
@@ -188,8 +191,19 @@ impl Renderer {
         let room = resources.queues[0].room;
         let rooms =
             [Some(room), (shadow_views > 0).then_some(resources.queues[1].room), settings.observer.map(|_| room)];
-        self.feedback
-            .send(Sent { frame, camera: *camera, settings, path, shadow_views, rooms, horizon: Key::next() }, mailbox);
+        self.feedback.send(
+            Sent {
+                frame,
+                camera: *camera,
+                settings,
+                path,
+                shadow_views,
+                tested_occlusion: plan.frame.occlusion[0] != 0,
+                rooms,
+                horizon: Key::next(),
+            },
+            mailbox,
+        );
         self.scene.finish_frame(frame);
         self.environment.uploads.finish(frame);
         resources.canvas.targets.swap();
@@ -241,6 +255,7 @@ impl Renderer {
                 self.cut();
                 self.resources.iter_mut().for_each(|resources| resources.lights.forget_shadows());
             }
+            self.memory.occlusion_pause.hear(heard.sent.frame, heard.sent.tested_occlusion, &heard.tallies[0]);
             if heard.sent.settings.shadows {
                 self.memory.sighting = Some(heard.sighting(self.memory.sighting));
             }

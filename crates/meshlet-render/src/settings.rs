@@ -135,7 +135,7 @@ pub struct Settings {
     pub frustum: bool,
     /// Normal cone culling, if `culling` is on.
     pub cones: bool,
-    /// Occlusion culling, if `culling` is on.
+    /// Occlusion culling, if `culling` is on. It pauses by itself while it hides next to nothing.
     pub occlusion: bool,
     /// Whether lights cast shadows.
     pub shadows: bool,
@@ -223,6 +223,11 @@ impl Settings {
         view
     }
 
+    /// Whether anything but the frame's time would tell if occlusion culling paused.
+    pub(crate) fn watches_occlusion(&self) -> bool {
+        self.count || self.observer.is_some() || matches!(self.show, Show::Spheres | Show::Overdraw | Show::Pyramid)
+    }
+
     pub(crate) fn culling_bits(&self) -> u32 {
         let stages =
             [(self.frustum, layout::CULL_FRUSTUM), (self.cones, layout::CULL_CONES), (true, layout::CULL_TRIANGLES)];
@@ -231,8 +236,8 @@ impl Settings {
 
     /// Whether both draw the same picture from one camera, as long as no surface shader tells the time.
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        let Self { time_passes, count, shadow_cache, pick, time, observer, .. } = *self;
-        *self == Self { time_passes, count, shadow_cache, pick, time, observer, ..*other }
+        let Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, .. } = *self;
+        *self == Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, ..*other }
     }
 
     /// Checks the settings, and turns off whatever cannot apply on this device or beside the other settings.
