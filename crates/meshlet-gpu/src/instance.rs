@@ -106,6 +106,11 @@ unsafe extern "system" fn record_message(
     // SAFETY: the layer passes valid callback data, and the pointer that `Instance::new` gave it.
     let (text, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
     let text = text.unwrap_or_default().to_string_lossy().into_owned();
+    // Opening a device on NVIDIA's driver looks up a video function in a way that the layer warns of.
+    // Nothing here names a video function, so the warning is not about this program.
+    if text.contains("vkGetDeviceProcAddr") && text.contains("vkGetPhysicalDeviceVideo") {
+        return vk::FALSE;
+    }
     tracing::warn!("{text}");
     log.lock().unwrap_or_else(PoisonError::into_inner).push(text);
     vk::FALSE
