@@ -24,7 +24,10 @@ const LENS: Projection = Projection::Perspective { fov_y: Camera::DEFAULT_FOV, n
 fn main() -> Result<()> {
     let scale = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1.0);
     let device = Device::new(&Instance::new(None, None)?, Default::default())?;
-    println!("{}, 1920x1080, no shadows or anti-aliasing; medians of {FRAMES} frames in ms", device.capabilities().name);
+    println!(
+        "{}, 1920x1080, no shadows or anti-aliasing; medians of {FRAMES} frames in ms",
+        device.capabilities().name
+    );
     println!("{:<44}{:>8}{:>8}{:>12}", "", "CPU", "GPU", "triangles");
     moving_instances(&device, (1e6 * scale) as usize)?;
     characters(&device, (1e4 * scale) as usize)
@@ -54,7 +57,10 @@ fn moving_instances(device: &Arc<Device>, count: usize) -> Result<()> {
     let title = format!("{} of them moved with set_transforms", moving.len());
     time(&title, &mut offscreen, &camera, |scene, frame| scene.set_transforms(&moving, poses[frame % 2]))?;
     time("the same with set_transform, one by one", &mut offscreen, &camera, |scene, frame| {
-        moving.iter().zip(poses[frame % 2]).try_for_each(|(instance, transform)| scene.set_transform(*instance, *transform))
+        moving
+            .iter()
+            .zip(poses[frame % 2])
+            .try_for_each(|(instance, transform)| scene.set_transform(*instance, *transform))
     })
 }
 
@@ -62,15 +68,22 @@ fn moving_instances(device: &Arc<Device>, count: usize) -> Result<()> {
 fn characters(device: &Arc<Device>, count: usize) -> Result<()> {
     let (mut scene, asset) = scene_with(device, true)?;
     let side = count.isqrt();
-    let place = |index: usize| DAffine3::from_translation(DVec3::new((index % side) as f64, 0.0, (index / side) as f64) * 1.2);
-    let instances = (0..count).map(|index| scene.add_instance(asset, place(index))).collect::<meshlet_render::Result<Vec<_>>>()?;
+    let place =
+        |index: usize| DAffine3::from_translation(DVec3::new((index % side) as f64, 0.0, (index / side) as f64) * 1.2);
+    let instances =
+        (0..count).map(|index| scene.add_instance(asset, place(index))).collect::<meshlet_render::Result<Vec<_>>>()?;
     let pose = |scene: &mut Scene, frame: usize| {
-        let playback = |index: usize| Playback { animation: 0, seconds: (index as f32 * 0.618 + frame as f32 / 60.0).fract() };
-        instances.iter().enumerate().try_for_each(|(index, instance)| scene.set_animation(*instance, Some(playback(index))))
+        let playback =
+            |index: usize| Playback { animation: 0, seconds: (index as f32 * 0.618 + frame as f32 / 60.0).fract() };
+        instances
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, instance)| scene.set_animation(*instance, Some(playback(index))))
     };
     pose(&mut scene, 0)?;
     scene.update()?;
-    let camera = Camera::look_at(DVec3::new(0.0, 0.5, 1.0), DVec3::ZERO, LENS).framing(&scene.bounds(), Settings::default().size);
+    let camera = Camera::look_at(DVec3::new(0.0, 0.5, 1.0), DVec3::ZERO, LENS)
+        .framing(&scene.bounds(), Settings::default().size);
 
     let mut offscreen = Offscreen::new(device, scene)?;
     time(&format!("{count} skinned figures, holding their poses"), &mut offscreen, &camera, |_, _| Ok(()))?;
@@ -128,13 +141,15 @@ fn figure() -> SourceMesh {
     const RINGS: u32 = 250;
     const AROUND: u32 = 100;
     let point = |up: f32, turn: f32| {
-        let radius = (up * PI).sin().max(0.0).sqrt() * (0.25 + 0.08 * (up * 19.0).sin() + 0.04 * (5.0 * turn * TAU + up * 31.0).sin());
+        let radius = (up * PI).sin().max(0.0).sqrt()
+            * (0.25 + 0.08 * (up * 19.0).sin() + 0.04 * (5.0 * turn * TAU + up * 31.0).sin());
         Vec3::new(radius * (turn * TAU).sin(), up * HEIGHT, radius * (turn * TAU).cos())
     };
     let mut mesh = SourceMesh::default();
     for (ring, step) in (0..=RINGS).flat_map(|ring| (0..AROUND).map(move |step| (ring, step))) {
         let (up, turn) = (ring as f32 / RINGS as f32, step as f32 / AROUND as f32);
-        let normal = (point(up, turn + 1e-3) - point(up, turn - 1e-3)).cross(point(up + 1e-3, turn) - point(up - 1e-3, turn));
+        let normal =
+            (point(up, turn + 1e-3) - point(up, turn - 1e-3)).cross(point(up + 1e-3, turn) - point(up - 1e-3, turn));
         mesh.positions.push(point(up, turn).into());
         mesh.normals.push(normal.normalize_or(Vec3::Y).into());
         if ring < RINGS {
