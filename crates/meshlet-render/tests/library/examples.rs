@@ -32,6 +32,8 @@ impl Folder {
             ("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true"),
             ("VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error,warn,perf"),
             ("VK_KHRONOS_VALIDATION_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG"),
+            // Opening a device on NVIDIA's driver causes this one, whatever the program.
+            ("VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER", "WARNING-vkGetDeviceProcAddr-device"),
         ]);
         let output = command.envs(environment.iter().copied()).output();
         let output = output.unwrap_or_else(|error| panic!("{program:?}: {error}; build it with `--examples`"));
