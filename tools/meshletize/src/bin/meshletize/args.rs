@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Parser, Subcommand, value_parser};
 use meshlet_format::cluster::{MAX_TRIANGLES, MAX_VERTICES};
-use meshletize::{BuildOptions, ImportOptions, Options, Rebuild, Up};
+use meshletize::{BuildOptions, ImportArgs, Options, Rebuild};
 
 use crate::size::{parse_bytes, parse_step};
 
@@ -97,27 +97,8 @@ pub struct ConvertArgs {
     #[arg(long, value_name = "STEP", help_heading = "Building", value_parser = parse_step)]
     grid: Option<i32>,
 
-    /// Which of the file's scenes to convert, from 0 [default: the one that the file names]
-    #[arg(long, value_name = "N", help_heading = "Importing")]
-    scene: Option<usize>,
-    /// The axis that points up in the model
-    #[arg(long, value_name = "AXIS", help_heading = "Importing", default_value = "y", ignore_case = true)]
-    up: Axis,
-    /// Draw both sides of every triangle
-    #[arg(long, help_heading = "Importing")]
-    double_sided: bool,
-    /// Leave out textures that are missing or cannot be decoded, with a warning
-    #[arg(long, help_heading = "Importing")]
-    allow_missing_textures: bool,
-    /// Let the model name any file outside its folder. Only for models that you trust
-    #[arg(long, help_heading = "Importing")]
-    allow_outside_files: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Axis {
-    Y,
-    Z,
+    #[command(flatten)]
+    import: ImportArgs,
 }
 
 fn limit(least: usize, most: usize) -> clap::builder::RangedU64ValueParser<usize> {
@@ -136,16 +117,7 @@ impl ConvertArgs {
 
     pub fn options(&self) -> Options {
         Options {
-            import: ImportOptions {
-                scene: self.scene,
-                up: match self.up {
-                    Axis::Y => Up::Y,
-                    Axis::Z => Up::Z,
-                },
-                double_sided: self.double_sided,
-                allow_missing_textures: self.allow_missing_textures,
-                allow_outside_files: self.allow_outside_files,
-            },
+            import: self.import.into(),
             build: BuildOptions {
                 max_vertices: self.max_vertices,
                 max_triangles: self.max_triangles,
