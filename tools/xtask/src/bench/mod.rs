@@ -8,21 +8,22 @@ mod viewer;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use self::modes::Mode;
 use self::table::Table;
 use self::viewer::{Stats, Viewer};
-use crate::scenes::{Kind, Recipe};
+use crate::scenes::{Counts, Kind, Recipe};
 use crate::{device, paths, process};
 
 /// What to measure.
 #[derive(Args)]
 pub struct Options {
-    /// Which scenes [default: all but huge and scan]
-    #[arg(value_name = "SCENE")]
-    scenes: Vec<Kind>,
-    /// Multiplies the counts of instances and of the triangles and texels of land [default: 1, or 0.01 without a GPU]
+    /// Which scenes [default: from single to crowd-lights]
+    #[arg(value_name = "SCENE", value_parser = scene_parser())]
+    scenes: Vec<Named>,
+    /// Multiplies the counts of instances, or of whatever else a scene has many of [default: 1, or 0.01 without a GPU]
     #[arg(long, value_name = "S", value_parser = parse_scale)]
     scale: Option<f64>,
     /// Decides the shapes and where they stand
@@ -43,6 +44,9 @@ pub struct Options {
     /// Convert the scenes and draw nothing. The default scale is then 1
     #[arg(long)]
     build_only: bool,
+    /// Write the scenes' glTF files and nothing else. The default scale is then 1
+    #[arg(long, conflicts_with = "build_only")]
+    write_only: bool,
     /// Use the meshletize and meshview in this folder and build nothing, so that cargo is not needed
     #[arg(long, value_name = "DIR")]
     bin: Option<PathBuf>,
@@ -51,15 +55,19 @@ pub struct Options {
     out: Option<PathBuf>,
 }
 
-/// Prints a table of conversions and a table of frame times. A step that fails does not stop the others.
+/// Prints tables of conversions, frame times and waits. A step that fails does not stop the others.
 pub fn run(options: &Options) -> Result<()> {
+    let out = options.out.clone().unwrap_or(paths::target()?.join("bench"));
+    paths::make(&out)?;
+    if options.write_only {
+        let recipe = Recipe::new(options.seed, options.scale.unwrap_or(1.0), &options.meshes)?;
+        return kinds(&options.scenes).into_iter().try_for_each(|kind| write(&recipe, kind, &out).map(drop));
+    }
     let bin = match &options.bin {
         Some(folder) => folder.clone(),
         None if options.build_only => process::build(&["meshletize"]).and_then(|()| paths::release())?,
         None => process::build(&["meshletize", "meshview"]).and_then(|()| paths::release())?,
     };
-    let out = options.out.clone().unwrap_or(paths::target()?.join("bench"));
-    paths::make(&out)?;
     let device = (!options.build_only).then(device::choose).transpose()?;
     let is_slow = device.as_ref().is_some_and(|device| device.kind != device::Kind::Gpu);
     let (scale, frames) = if is_slow { (0.01, 3) } else { (1.0, 200) };
@@ -70,9 +78,10 @@ pub fn run(options: &Options) -> Result<()> {
     let mut bench = Bench::new(Viewer { program, environment, size: options.size.clone(), frames });
 
     for kind in kinds(&options.scenes) {
-        let scene = out.join(kind.name()).with_extension("mlet");
-        let prepared = bench.prepare(&recipe, kind, &bin, &scene, options.memory.as_deref());
-        if bench.note(&kind.name(), prepared).is_some() && !options.build_only {
+        let prepared = bench.prepare(&recipe, kind, &bin, &out, options.memory.as_deref());
+        if let Some(scene) = bench.note(&kind.name(), prepared)
+            && !options.build_only
+        {
             bench.time_modes(kind, &scene);
         }
     }
@@ -86,17 +95,38 @@ pub fn run(options: &Options) -> Result<()> {
             first.device, options.size
         );
         println!("Milliseconds; the first four are GPU times. The default is {}, {}.\n", first.path, first.raster);
-        print!("{}", bench.timings);
+        println!("{}", bench.timings);
+        println!("Seconds from the device being ready, and milliseconds from frame to frame by the wall clock.\n");
+        print!("{}", bench.waits);
     }
     ensure!(bench.failures.is_empty(), "these failed: {}", bench.failures.join("; "));
     Ok(())
 }
 
+/// The scenes that one name on the command line stands for.
+#[derive(Clone)]
+struct Named(Vec<Kind>);
+
+fn scene_parser() -> impl TypedValueParser<Value = Named> {
+    let group = PossibleValue::new("stress").help("The seven from parts to inside, which are made only when named");
+    let names = Kind::value_variants().iter().filter_map(Kind::to_possible_value).chain([group]);
+    PossibleValuesParser::new(names)
+        .map(|name| Named(Kind::from_str(&name, false).map_or(Kind::STRESS.into(), |kind| vec![kind])))
+}
+
+/// Writes a scene into a folder, and returns its file.
+fn write(recipe: &Recipe, kind: Kind, folder: &Path) -> Result<(PathBuf, Counts)> {
+    let path = folder.join(kind.name()).with_extension(if kind.is_large() { "gltf" } else { "glb" });
+    eprintln!("xtask: making {}", path.display());
+    recipe.write(kind, &path).map(|counts| (path, counts))
+}
+
 /// The scenes to measure, given those that were named.
-fn kinds(named: &[Kind]) -> Vec<Kind> {
-    let mut kinds = match named {
-        [] => Kind::value_variants().iter().copied().filter(|kind| !kind.is_large()).collect(),
-        _ => named.to_vec(),
+fn kinds(named: &[Named]) -> Vec<Kind> {
+    let is_usual = |kind: &Kind| !kind.is_large() && !Kind::STRESS.contains(kind);
+    let mut kinds: Vec<_> = match named {
+        [] => Kind::value_variants().iter().copied().filter(is_usual).collect(),
+        _ => named.iter().flat_map(|name| name.0.clone()).collect(),
     };
     if kinds.contains(&Kind::CrowdLights) && !kinds.contains(&Kind::CrowdSun) {
         kinds.push(Kind::CrowdSun);
@@ -109,6 +139,7 @@ struct Bench {
     viewer: Viewer,
     conversions: Table,
     timings: Table,
+    waits: Table,
     /// The first run in the default mode, which describes the device.
     first: Option<Stats>,
     lights_a_pixel: Option<f64>,
@@ -119,18 +150,26 @@ impl Bench {
     fn new(viewer: Viewer) -> Self {
         let conversions = Table::new(&["Scene"], &[&["Instances", "Triangles"], &convert::COLUMNS[..]].concat());
         let timings = Table::new(&["Scene", "Mode"], &viewer::COLUMNS);
-        Self { viewer, conversions, timings, first: None, lights_a_pixel: None, failures: Vec::new() }
+        let waits = Table::new(&["Scene", "Mode"], &viewer::WAITS);
+        Self { viewer, conversions, timings, waits, first: None, lights_a_pixel: None, failures: Vec::new() }
     }
 
-    /// Makes a scene and converts it to `output`.
-    fn prepare(&mut self, recipe: &Recipe, kind: Kind, bin: &Path, output: &Path, memory: Option<&str>) -> Result<()> {
-        let source = output.with_extension(if kind.is_large() { "gltf" } else { "glb" });
-        eprintln!("xtask: making and converting {}", source.display());
-        let counts = recipe.write(kind, &source)?;
+    /// Makes a scene in a folder, converts it and returns the converted file.
+    fn prepare(
+        &mut self,
+        recipe: &Recipe,
+        kind: Kind,
+        bin: &Path,
+        out: &Path,
+        memory: Option<&str>,
+    ) -> Result<PathBuf> {
+        let (source, counts) = write(recipe, kind, out)?;
         self.lights_a_pixel = counts.lights_a_pixel.or(self.lights_a_pixel);
+        eprintln!("xtask: converting {}", source.display());
+        let output = source.with_extension("mlet");
         let counts = [kind.name(), table::count(counts.instances), table::count(counts.triangles)];
-        self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, output, memory)?));
-        Ok(())
+        self.conversions.push(counts.into_iter().chain(convert::run(bin, &source, &output, memory)?));
+        Ok(output)
     }
 
     fn time_modes(&mut self, kind: Kind, scene: &Path) {
@@ -138,9 +177,11 @@ impl Bench {
         let mut modes = match kind {
             Kind::CitySun | Kind::CrowdSun | Kind::CityLamps => Mode::shadowed(),
             Kind::CrowdLights => Vec::new(),
+            _ if Kind::STRESS.contains(&kind) => vec![Mode::everything()],
             _ => Mode::others(&default.path, &default.raster),
         };
         modes.extend((kind == Kind::Textured).then(Mode::antialiased));
+        modes.extend((kind == Kind::Huge).then(Mode::flights).into_iter().flatten());
         for mode in &modes {
             self.time(kind, scene, mode);
         }
@@ -153,6 +194,9 @@ impl Bench {
         let stats = self.note(&step, self.viewer.time(scene, mode));
         let figures = stats.as_ref().map_or(vec!["failed".into()], Stats::figures);
         self.timings.push([kind.name(), mode.label.clone()].into_iter().chain(figures));
+        if let Some(stats) = &stats {
+            self.waits.push([kind.name(), mode.label.clone()].into_iter().chain(stats.waits()));
+        }
         stats
     }
 

@@ -9,6 +9,8 @@ pub struct Mode {
     pub label: String,
     /// What meshview is given for it.
     pub flags: Vec<&'static str>,
+    /// How many times the usual number of frames it draws.
+    pub length: u32,
 }
 
 impl Mode {
@@ -19,14 +21,27 @@ impl Mode {
 
     /// The default, with anti-aliasing left on.
     pub fn antialiased() -> Self {
-        Self { label: "default, anti-aliased".into(), flags: vec!["--no-shadows"] }
+        Self::new("default, anti-aliased", &["--no-shadows"])
+    }
+
+    /// What meshview does when it is given no flags.
+    pub fn everything() -> Self {
+        Self::new("shadows, anti-aliased", &[])
+    }
+
+    /// Orbits with a small streaming pool, for long enough that the slowest hundredth is many frames.
+    pub fn flights() -> Vec<Self> {
+        let flags = ["--budget", "256", "--orbit", "0.05"];
+        let modes =
+            [Self::aliased("256 MiB, orbiting", &flags), Self::new("256 MiB, orbiting, shadows, anti-aliased", &flags)];
+        modes.map(|mode| Self { length: 15, ..mode }).into()
     }
 
     /// The default with shadows: every view drawn in every frame, and then cached.
     pub fn shadowed() -> Vec<Self> {
         vec![
-            Self { label: "shadows, redrawn".into(), flags: vec!["--no-shadow-cache", "--no-antialiasing"] },
-            Self { label: "shadows, cached".into(), flags: vec!["--no-antialiasing"] },
+            Self::new("shadows, redrawn", &["--no-shadow-cache", "--no-antialiasing"]),
+            Self::new("shadows, cached", &["--no-antialiasing"]),
         ]
     }
 
@@ -46,7 +61,11 @@ impl Mode {
     }
 
     fn aliased(label: &str, flags: &[&'static str]) -> Self {
-        Self { label: label.into(), flags: [flags, &["--no-shadows", "--no-antialiasing"]].concat() }
+        Self::new(label, &[flags, &["--no-shadows", "--no-antialiasing"]].concat())
+    }
+
+    fn new(label: &str, flags: &[&'static str]) -> Self {
+        Self { label: label.into(), flags: flags.into(), length: 1 }
     }
 }
 

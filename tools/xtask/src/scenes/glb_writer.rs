@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::lighting::{Light, Shape};
+use super::material::Material;
 use super::mesh::Mesh;
-use super::textures::Textures;
 use super::{Instance, Scene};
 
 /// glTF's code for 32-bit floats.
@@ -27,12 +27,8 @@ impl Scene {
     /// Writes the scene.
     pub fn write_glb(&self, path: &Path) -> Result<()> {
         let mut parts = Parts::default();
-        let mut materials: Vec<_> = self.textures.iter().map(|textures| parts.material(textures)).collect();
-        if materials.is_empty() {
-            materials.push(grey());
-        }
-        let meshes = self.meshes.iter().enumerate().map(|(index, mesh)| parts.mesh(mesh, index % materials.len()));
-        let meshes: Vec<_> = meshes.collect();
+        let materials = Vec::from_iter(self.materials.iter().map(|material| parts.material(material)));
+        self.meshes.iter().for_each(|primitives| parts.mesh(primitives));
 
         let camera = Node::Camera { camera: 0, matrix: world_from_camera(self.eye, self.target) };
         let lights = self.lights.iter().enumerate().map(|(index, light)| {
@@ -45,7 +41,6 @@ impl Scene {
             "scene": 0,
             "scenes": [{"nodes": Vec::from_iter(0..nodes.len())}],
             "cameras": [lens()],
-            "meshes": meshes,
             "materials": materials,
             "buffers": [{"byteLength": parts.binary.len()}],
         });
@@ -70,10 +65,11 @@ fn light(light: &Light) -> Value {
     value
 }
 
-/// The material of a mesh without textures.
-pub fn grey() -> Value {
-    let factors = json!({"baseColorFactor": [0.7, 0.7, 0.7, 1], "metallicFactor": 0, "roughnessFactor": 0.6});
-    json!({"pbrMetallicRoughness": factors})
+/// A material without its textures.
+pub fn factors(material: &Material) -> Value {
+    let Material { color, metallic, roughness, alpha, is_two_sided, .. } = material;
+    let factors = json!({"baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness});
+    json!({"pbrMetallicRoughness": factors, "alphaMode": alpha, "doubleSided": is_two_sided})
 }
 
 /// The camera of every scene.
@@ -88,7 +84,7 @@ pub fn world_from_camera(eye: Vec3, target: Vec3) -> Mat4 {
     Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
 }
 
-/// Nodes stay out of the tree of JSON values, where a million of them would take gigabytes.
+/// Nodes and meshes stay out of the tree of JSON values, where a million of them would take gigabytes.
 #[derive(Serialize)]
 struct Document<'a> {
     #[serde(flatten)]
@@ -112,36 +108,85 @@ enum Node<'a> {
 struct Parts {
     #[serde(skip)]
     binary: Vec<u8>,
-    buffer_views: Vec<Value>,
-    accessors: Vec<Value>,
+    buffer_views: Vec<View>,
+    accessors: Vec<Accessor>,
+    meshes: Vec<Primitives>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     images: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     textures: Vec<Value>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct View {
+    buffer: u8,
+    byte_offset: usize,
+    byte_length: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Accessor {
+    buffer_view: usize,
+    count: usize,
+    r#type: &'static str,
+    component_type: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<Vec3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max: Option<Vec3>,
+}
+
+#[derive(Serialize)]
+struct Primitives {
+    primitives: Vec<Primitive>,
+}
+
+#[derive(Serialize)]
+struct Primitive {
+    attributes: Attributes,
+    indices: usize,
+    material: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+struct Attributes {
+    position: usize,
+    normal: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    texcoord_0: Option<usize>,
+}
+
 impl Parts {
-    fn mesh(&mut self, mesh: &Mesh, material: usize) -> Value {
-        let positions = self.accessor(&mesh.positions, "VEC3", FLOAT);
-        let (low, high) = mesh.bounds();
-        self.accessors[positions]["min"] = json!(low);
-        self.accessors[positions]["max"] = json!(high);
-        let mut attributes = json!({"POSITION": positions, "NORMAL": self.accessor(&mesh.normals, "VEC3", FLOAT)});
-        if !mesh.uvs.is_empty() {
-            attributes["TEXCOORD_0"] = self.accessor(&mesh.uvs, "VEC2", FLOAT).into();
-        }
-        let indices = self.accessor(mesh.triangles.as_flattened(), "SCALAR", UNSIGNED_INT);
-        json!({"primitives": [{"attributes": attributes, "indices": indices, "material": material}]})
+    fn mesh(&mut self, primitives: &[Mesh]) {
+        let primitives = primitives.iter().map(|mesh| self.primitive(mesh)).collect();
+        self.meshes.push(Primitives { primitives });
     }
 
-    fn material(&mut self, textures: &Textures) -> Value {
-        json!({
-            "normalTexture": self.texture(&textures.normal),
-            "pbrMetallicRoughness": {
-                "baseColorTexture": self.texture(&textures.base_color),
-                "metallicRoughnessTexture": self.texture(&textures.roughness),
-            },
-        })
+    fn primitive(&mut self, mesh: &Mesh) -> Primitive {
+        let position = self.accessor(&mesh.positions, "VEC3", FLOAT);
+        (self.accessors[position].min, self.accessors[position].max) = Some(mesh.bounds()).unzip();
+        let normal = self.accessor(&mesh.normals, "VEC3", FLOAT);
+        let texcoord_0 = (!mesh.uvs.is_empty()).then(|| self.accessor(&mesh.uvs, "VEC2", FLOAT));
+        let indices = self.accessor(mesh.triangles.as_flattened(), "SCALAR", UNSIGNED_INT);
+        Primitive { attributes: Attributes { position, normal, texcoord_0 }, indices, material: mesh.material }
+    }
+
+    fn material(&mut self, material: &Material) -> Value {
+        let mut value = factors(material);
+        if let Some(png) = &material.normal_map {
+            value["normalTexture"] = self.texture(png);
+        }
+        for (name, png) in
+            [("baseColorTexture", &material.color_map), ("metallicRoughnessTexture", &material.roughness_map)]
+        {
+            if let Some(png) = png {
+                value["pbrMetallicRoughness"][name] = self.texture(png);
+            }
+        }
+        value
     }
 
     fn texture(&mut self, png: &[u8]) -> Value {
@@ -150,21 +195,23 @@ impl Parts {
         json!({"index": push(&mut self.textures, json!({"source": image}))})
     }
 
-    fn accessor<T: Pod>(&mut self, items: &[T], shape: &str, component: u64) -> usize {
-        let view = self.view(cast_slice(items));
-        let accessor = json!({"bufferView": view, "count": items.len(), "type": shape, "componentType": component});
-        push(&mut self.accessors, accessor)
+    fn accessor<T: Pod>(&mut self, items: &[T], r#type: &'static str, component_type: u64) -> usize {
+        let buffer_view = self.view(cast_slice(items));
+        push(
+            &mut self.accessors,
+            Accessor { buffer_view, count: items.len(), r#type, component_type, min: None, max: None },
+        )
     }
 
     fn view(&mut self, bytes: &[u8]) -> usize {
-        let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        let view = View { buffer: 0, byte_offset: self.binary.len(), byte_length: bytes.len() };
         self.binary.extend_from_slice(bytes);
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         push(&mut self.buffer_views, view)
     }
 }
 
-fn push(list: &mut Vec<Value>, item: Value) -> usize {
+fn push<T>(list: &mut Vec<T>, item: T) -> usize {
     list.push(item);
     list.len() - 1
 }

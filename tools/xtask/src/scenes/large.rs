@@ -1,6 +1,7 @@
 //! The scenes that are too large to hold: a `.gltf` file, with buffers and images that are written piece by piece.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::BufWriter;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,8 +9,9 @@ use glam::{UVec2, Vec3, uvec2, vec3};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::glb_writer::{FLOAT, UNSIGNED_INT, grey, lens, world_from_camera};
+use super::glb_writer::{FLOAT, UNSIGNED_INT, factors, lens, world_from_camera};
 use super::layouts::{hills, side};
+use super::material::Material;
 use super::sheet::{Attribute, Land, Sheet};
 use super::{Counts, Recipe, textures};
 use crate::paths;
@@ -26,7 +28,7 @@ pub fn huge(recipe: &Recipe, path: &Path) -> Result<Counts> {
     let cells = UVec2::splat(side(15_812, recipe));
     let land = Land { cells, spacing: CELL, height: &|point| hills(recipe, point) };
     let sheet = Sheet { land: &land, first: UVec2::ZERO, cells, attribute: Attribute::Normal };
-    write(path, &[sheet], json!({"materials": [grey()]}))
+    write(path, &[sheet], json!({"materials": [factors(&Material::grey())]}))
 }
 
 /// One mesh without normals, in eight primitives that each have a texture of their own, as photogrammetry exports it.
@@ -36,7 +38,8 @@ pub fn scan(recipe: &Recipe, path: &Path) -> Result<Counts> {
     let tiles = Vec::from_iter((0..TILES.element_product()).map(|tile| uvec2(tile % TILES.x, tile / TILES.x)));
     let photograph = |(index, &tile): (usize, &UVec2)| {
         let file = path.with_extension(format!("{index}.png"));
-        textures::write_ground(&file, recipe.seed, tile, texels)
+        let write = || textures::write_ground(BufWriter::new(File::create(&file)?), recipe.seed, tile, texels);
+        write()
             .with_context(|| format!("can't write {}", file.display()))
             .map(|()| json!({"uri": paths::file_name(&file)}))
     };

@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use anyhow::Result;
 use glam::{Quat, Vec2, Vec3, vec3};
 
+use super::material::Material;
 use super::mesh::Mesh;
 use super::random::{Random, fractal};
-use super::textures::Textures;
-use super::{Instance, Recipe, Scene, shapes};
+use super::{Instance, Recipe, Scene, shapes, textures};
 
 /// The index of the mesh that follows the two statues.
 const SCENERY: usize = 2;
@@ -45,10 +45,8 @@ pub fn city(recipe: &Recipe) -> Scene {
 pub fn cloud(recipe: &Recipe) -> Scene {
     let mut random = Random::new(recipe.seed);
     let reach = 300.0 * recipe.scale.cbrt() as f32;
-    let instances = (0..(1e6 * recipe.scale).round().max(1.0) as usize).map(|index| {
-        let place = Vec3::from_array([(); 3].map(|()| random.between(-reach, reach)));
-        placed(index % 2, place, random.rotation(), random.between(1.5, 3.0))
-    });
+    let instances = (0..count(1_000_000, recipe))
+        .map(|index| placed(index % 2, random.point(reach), random.rotation(), random.between(1.5, 3.0)));
     plain(recipe.statues.to_vec(), instances.collect(), Vec3::ZERO, Vec3::NEG_Z)
 }
 
@@ -79,15 +77,11 @@ pub fn textured(recipe: &Recipe) -> Result<Scene> {
     let mut instances = rows_of_statues(recipe, rows, SPACING);
     instances.push(placed(SCENERY, Vec3::Z * (2.0 * SPACING - width / 2.0), Quat::IDENTITY, 1.0));
 
-    let stone = |(palette, index)| Textures::stone(recipe.seed.wrapping_add(index), 1024, palette);
-    Ok(Scene {
-        meshes: shapes::statues(recipe.seed, true).into_iter().chain([floor]).collect(),
-        textures: PALETTES.into_iter().zip(0..).map(stone).collect::<Result<_>>()?,
-        instances,
-        lights: Vec::new(),
-        eye: vec3(0.9, 2.0, 2.0),
-        target: vec3(0.0, 0.0, -3.0),
-    })
+    let stone = |(palette, index)| textures::stone(recipe.seed.wrapping_add(index), 1024, palette);
+    let materials = PALETTES.into_iter().zip(0..).map(stone).collect::<Result<_>>()?;
+    let meshes = shapes::statues(recipe.seed, true).into_iter().chain([floor]);
+    let meshes = meshes.zip(0..).map(|(mesh, material)| mesh.made_of(material)).collect();
+    Ok(Scene { materials, ..plain(meshes, instances, vec3(0.9, 2.0, 2.0), vec3(0.0, 0.0, -3.0)) })
 }
 
 /// Adds a square of flat ground, as the last mesh, that reaches a little beyond every instance.
@@ -98,16 +92,24 @@ pub fn on_ground(mut scene: Scene) -> Scene {
     let mut ground = shapes::land((high - low).max_element() + 2.0 * MARGIN, 1, None, |_| 0.0);
     ground.positions.iter_mut().for_each(|point| *point += low.midpoint(high));
     scene.instances.push(placed(scene.meshes.len(), Vec3::ZERO, Quat::IDENTITY, 1.0));
-    scene.meshes.push(ground);
+    scene.meshes.push(vec![ground]);
     scene
 }
 
-fn plain(meshes: Vec<Mesh>, instances: Vec<Instance>, eye: Vec3, target: Vec3) -> Scene {
-    Scene { meshes, textures: Vec::new(), instances, lights: Vec::new(), eye, target }
+/// Grey meshes of one primitive each, in the default light.
+pub fn plain(meshes: Vec<Mesh>, instances: Vec<Instance>, eye: Vec3, target: Vec3) -> Scene {
+    let meshes = meshes.into_iter().map(|mesh| vec![mesh]).collect();
+    Scene { meshes, materials: vec![Material::grey()], instances, lights: Vec::new(), eye, target }
 }
 
-fn alone(mesh: Mesh, eye: Vec3, target: Vec3) -> Scene {
+/// One grey mesh at the origin.
+pub fn alone(mesh: Mesh, eye: Vec3, target: Vec3) -> Scene {
     plain(vec![mesh], vec![placed(0, Vec3::ZERO, Quat::IDENTITY, 1.0)], eye, target)
+}
+
+/// A count that follows the recipe's scale.
+pub fn count(at_full_scale: u32, recipe: &Recipe) -> usize {
+    (f64::from(at_full_scale) * recipe.scale).round().max(1.0) as usize
 }
 
 /// The side of a square whose area follows the recipe's scale.
@@ -116,22 +118,24 @@ pub fn side(at_full_scale: u32, recipe: &Recipe) -> u32 {
 }
 
 /// A square of points on the ground, with the origin in the middle of its nearest row.
-fn lattice(side: u32, spacing: f32) -> impl Iterator<Item = Vec3> {
+pub fn lattice(side: u32, spacing: f32) -> impl Iterator<Item = Vec3> {
     let columns = (0..side).map(move |column| column as f32 - (side / 2) as f32);
     (0..side).flat_map(move |row| columns.clone().map(move |x| vec3(x, 0.0, -(row as f32)) * spacing))
 }
 
-fn rows_of_statues(recipe: &Recipe, side: u32, spacing: f32) -> Vec<Instance> {
+/// The two statues in turn, on a [`lattice`].
+pub fn rows_of_statues(recipe: &Recipe, side: u32, spacing: f32) -> Vec<Instance> {
     let mut random = Random::new(recipe.seed);
     lattice(side, spacing).enumerate().map(|(index, place)| statue(&mut random, index % 2, place)).collect()
 }
 
 /// Upright, facing any way, and a little larger or smaller than its neighbours.
-fn statue(random: &mut Random, mesh: usize, place: Vec3) -> Instance {
+pub fn statue(random: &mut Random, mesh: usize, place: Vec3) -> Instance {
     placed(mesh, place, Quat::from_rotation_y(random.between(0.0, TAU)), random.between(0.8, 1.2))
 }
 
-fn placed(mesh: usize, translation: Vec3, rotation: Quat, size: f32) -> Instance {
+/// An instance that is scaled evenly.
+pub fn placed(mesh: usize, translation: Vec3, rotation: Quat, size: f32) -> Instance {
     Instance { mesh, translation, rotation, scale: Vec3::splat(size) }
 }
 

@@ -40,7 +40,7 @@ pub fn street_lamps(seed: u64) -> Vec<Light> {
         };
         let position = vec3(8.0 + 1.5 * side, random.between(4.0, 6.0), 5.0 - 1.5 * index as f32);
         let rotation = shining(vec3(-0.3 * side, -1.0, random.between(-0.3, 0.3)));
-        Light { shape, position, rotation, colour: tint(&mut random), intensity: 20.0 }
+        Light { shape, position, rotation, colour: random.tint(0.4), intensity: 20.0 }
     };
     (0..80).map(lamp).collect()
 }
@@ -71,16 +71,12 @@ pub fn lanterns(seed: u64, scene: &Scene) -> (Vec<Light>, f64) {
     let rotation = shining(vec3(-0.4, -0.8, -0.45));
     let sun = Light { shape: Shape::Sun, position: Vec3::ZERO, rotation, colour: Vec3::ONE, intensity: 1.0 };
     let shape = Shape::Point { range };
-    let lantern = |&position| Light { shape, position, rotation, colour: tint(&mut random), intensity: 2.0 };
+    let lantern = |&position| Light { shape, position, rotation, colour: random.tint(0.4), intensity: 2.0 };
     (positions.iter().map(lantern).chain([sun]).collect(), average(range))
 }
 
 fn shining(direction: Vec3) -> Quat {
     Quat::from_rotation_arc(Vec3::NEG_Z, direction.normalize())
-}
-
-fn tint(random: &mut Random) -> Vec3 {
-    Vec3::from_array([(); 3].map(|()| random.between(0.4, 1.0)))
 }
 
 #[cfg(test)]

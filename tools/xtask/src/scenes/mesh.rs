@@ -1,19 +1,23 @@
 //! Triangle meshes, and surfaces sampled on a grid.
 
-use glam::{UVec2, Vec2, Vec3};
+use std::collections::BTreeSet;
 
-/// An indexed mesh with smooth normals. Front faces wind counter-clockwise.
-#[derive(Clone)]
+use glam::{Quat, UVec2, Vec2, Vec3};
+
+/// An indexed mesh of one material, which glTF calls a primitive. Front faces wind counter-clockwise.
+#[derive(Clone, Default)]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     /// Empty if it takes no textures.
     pub uvs: Vec<Vec2>,
     pub triangles: Vec<[u32; 3]>,
+    /// An index into its scene's materials.
+    pub material: usize,
 }
 
 impl Mesh {
-    /// A mesh without texture coordinates.
+    /// A mesh with smooth normals and without texture coordinates.
     pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         let mut normals = vec![Vec3::ZERO; positions.len()];
         for triangle in &triangles {
@@ -23,7 +27,30 @@ impl Mesh {
             }
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
-        Self { positions, normals, uvs: Vec::new(), triangles }
+        Self { positions, normals, uvs: Vec::new(), triangles, material: 0 }
+    }
+
+    /// The same with another material.
+    pub fn made_of(self, material: usize) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Adds another's triangles, turned and then moved. The two share no vertex, so an edge between them is hard.
+    pub fn append(&mut self, other: &Mesh, rotation: Quat, translation: Vec3) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(other.positions.iter().map(|&point| rotation * point + translation));
+        self.normals.extend(other.normals.iter().map(|&normal| rotation * normal));
+        self.uvs.extend(&other.uvs);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|vertex| first + vertex)));
+    }
+
+    /// Some of its triangles, with only the vertices that they use and without texture coordinates.
+    pub fn part(&self, triangles: &[[u32; 3]]) -> Self {
+        let used = Vec::from_iter(BTreeSet::from_iter(triangles.as_flattened().iter().copied()));
+        let pick = |values: &[Vec3]| used.iter().map(|&vertex| values[vertex as usize]).collect();
+        let renumber = |vertex: u32| used.partition_point(|&other| other < vertex) as u32;
+        let triangles = triangles.iter().map(|triangle| triangle.map(renumber)).collect();
+        Self { positions: pick(&self.positions), normals: pick(&self.normals), triangles, ..Self::default() }
     }
 
     /// The lowest and highest corners of its box.
@@ -46,6 +73,8 @@ impl Mesh {
 pub enum Closure {
     /// None.
     Sheet,
+    /// Left meets right.
+    Tube,
     /// Left meets right, and the first and last rows are each a single point.
     Sphere,
     /// Left meets right, and top meets bottom.
@@ -102,7 +131,7 @@ impl Grid {
         let first = match self.closure {
             Closure::Sheet => place,
             Closure::Sphere if place.y.is_multiple_of(self.cells.y) => place.with_x(0),
-            Closure::Sphere => place.with_x(place.x % self.cells.x),
+            Closure::Sphere | Closure::Tube => place.with_x(place.x % self.cells.x),
             Closure::Torus => place % self.cells,
         };
         first.y * (self.cells.x + 1) + first.x

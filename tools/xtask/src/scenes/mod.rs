@@ -5,11 +5,13 @@ mod glb_writer;
 mod large;
 mod layouts;
 mod lighting;
+mod material;
 mod mesh;
 mod random;
 mod shapes;
 mod sheet;
 mod sight;
+mod stress;
 mod textures;
 
 use std::path::{Path, PathBuf};
@@ -20,8 +22,8 @@ use glam::{Quat, Vec3};
 use serde::Serialize;
 
 use self::lighting::Light;
+use self::material::Material;
 use self::mesh::Mesh;
-use self::textures::Textures;
 
 /// A kind of scene. The counts are those at scale 1.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -50,9 +52,27 @@ pub enum Kind {
     Huge,
     /// 64 million triangles without normals and eight 16K textures in 3 GB, only when named: the same for textures
     Scan,
+    /// A million different meshes of 6 to 24 triangles
+    Parts,
+    /// One mesh of 2 million triangles with a thousand materials
+    Palette,
+    /// Racks of pipes in 4 million long, thin triangles, with fans, fillets and hard edges
+    Cad,
+    /// 10,000 trees of masked, two-sided leaf cards
+    Foliage,
+    /// 64 blended panes that each fill the view, in front of statues
+    Glass,
+    /// A gallery with six 8K textures
+    Murals,
+    /// The camera inside a ball of wire of 4 million triangles, much of it across the near plane
+    Inside,
 }
 
 impl Kind {
+    /// The awkward inputs, which are made only when they are asked for.
+    pub const STRESS: [Self; 7] =
+        [Self::Parts, Self::Palette, Self::Cad, Self::Foliage, Self::Glass, Self::Murals, Self::Inside];
+
     /// Whether it is too large to make unless it is asked for, and for a GLB file.
     pub fn is_large(self) -> bool {
         matches!(self, Self::Huge | Self::Scan)
@@ -67,7 +87,7 @@ impl Kind {
 /// What the scenes of one run share.
 pub struct Recipe {
     seed: u64,
-    /// Multiplies the counts of instances and of the triangles and texels of land.
+    /// Multiplies the counts of instances, or of whatever else a scene has many of.
     scale: f64,
     statues: [Mesh; 2],
 }
@@ -95,6 +115,13 @@ impl Recipe {
             Kind::Cloud => layouts::cloud(self),
             Kind::Terrain => layouts::terrain(self),
             Kind::Textured => layouts::textured(self)?,
+            Kind::Parts => stress::parts(self),
+            Kind::Palette => stress::palette(self),
+            Kind::Cad => stress::cad(self),
+            Kind::Foliage => stress::foliage(self)?,
+            Kind::Glass => stress::glass(self),
+            Kind::Murals => stress::murals(self)?,
+            Kind::Inside => stress::inside(self),
             Kind::CitySun => layouts::on_ground(layouts::city(self)),
             Kind::CrowdSun => layouts::on_ground(layouts::crowd(self)),
             Kind::CityLamps => {
@@ -123,9 +150,9 @@ pub struct Counts {
 
 /// Instances of meshes, lights and a camera.
 pub struct Scene {
-    meshes: Vec<Mesh>,
-    /// A set for each mesh, or none when all are plain grey.
-    textures: Vec<Textures>,
+    /// The primitives of each.
+    meshes: Vec<Vec<Mesh>>,
+    materials: Vec<Material>,
     instances: Vec<Instance>,
     lights: Vec<Light>,
     eye: Vec3,
@@ -140,7 +167,7 @@ impl Scene {
 
     /// The triangles of all its instances together.
     pub fn triangle_count(&self) -> u64 {
-        self.instances.iter().map(|instance| self.meshes[instance.mesh].triangles.len() as u64).sum()
+        self.instances.iter().flat_map(|instance| &self.meshes[instance.mesh]).map(|it| it.triangles.len() as u64).sum()
     }
 }
 

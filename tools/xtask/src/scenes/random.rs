@@ -19,6 +19,16 @@ impl Random {
         low.lerp(high, fraction(scramble(self.0)))
     }
 
+    /// A point of the cube that reaches this far from the origin.
+    pub fn point(&mut self, reach: f32) -> Vec3 {
+        Vec3::from_array([(); 3].map(|()| self.between(-reach, reach)))
+    }
+
+    /// A colour that is nowhere darker than `least`.
+    pub fn tint(&mut self, least: f32) -> Vec3 {
+        Vec3::from_array([(); 3].map(|()| self.between(least, 1.0)))
+    }
+
     /// A rotation, with none likelier than another.
     pub fn rotation(&mut self) -> Quat {
         let share = self.between(0.0, 1.0);

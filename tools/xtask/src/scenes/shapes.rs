@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec2, Vec3, uvec2, vec2, vec3};
+use glam::{Quat, UVec2, Vec2, Vec3, uvec2, vec2, vec3};
 
 use super::mesh::{Closure, Grid, Mesh};
 use super::random::fractal;
@@ -64,6 +64,46 @@ pub fn land(width: f32, cells: u32, repeats: Option<Vec2>, height: impl Fn(Vec3)
     })
 }
 
+/// An upright rectangle centred on the origin that faces +Z, with one texture across it.
+pub fn card(size: Vec2, cells: u32) -> Mesh {
+    let grid = Grid { closure: Closure::Sheet, cells: uvec2(cells, cells), repeats: Some(Vec2::ONE) };
+    grid.sample(|uv| ((uv - 0.5) * size).extend(0.0))
+}
+
+/// An open tube of `cells.x` sides round a path. `path` gives the centre and the radius, from zero to one.
+pub fn tube(cells: UVec2, path: impl Fn(f32) -> (Vec3, f32)) -> Mesh {
+    Grid { closure: Closure::Tube, cells, repeats: None }.sample(|uv| {
+        let (centre, radius) = path(uv.y);
+        let ahead = (path(uv.y + 1e-3).0 - centre).normalize();
+        centre + Quat::from_rotation_arc(Vec3::Z, ahead) * (Vec2::from_angle(uv.x * TAU) * radius).extend(0.0)
+    })
+}
+
+/// A pipe along Z with a blind flange at each end, tessellated as CAD programs do: one span for the whole length,
+/// a fan from the rim for each end, and every face with vertices of its own.
+pub fn pipe(length: f32, radius: f32, sides: u32) -> Mesh {
+    let (fillet, rim, thickness) = (0.25 * radius, 1.7 * radius, 0.3 * radius);
+    let back = length / 2.0 - thickness;
+    let ring = |turn: f32, at: Vec2| (Vec2::from_angle(turn * TAU) * at.x).extend(at.y);
+    let turned = |spans: u32, profile: &dyn Fn(f32) -> Vec2| {
+        Grid { closure: Closure::Tube, cells: uvec2(sides, spans), repeats: None }
+            .sample(|uv| ring(uv.x, profile(uv.y)))
+    };
+    let straight = |from: Vec2, to: Vec2| turned(1, &|along| from.lerp(to, along));
+    let outline = (0..sides).map(|side| ring(side as f32 / sides as f32, vec2(rim, length / 2.0)));
+    let flange = [
+        turned(6, &|along| vec2(radius + fillet, back - fillet) + Vec2::from_angle(PI - along * PI / 2.0) * fillet),
+        straight(vec2(radius + fillet, back), vec2(rim, back)),
+        straight(vec2(rim, back), vec2(rim, length / 2.0)),
+        Mesh::new(outline.collect(), (2..sides).map(|side| [0, side - 1, side]).collect()),
+    ];
+    let mut pipe = straight(vec2(radius, fillet - back), vec2(radius, back - fillet));
+    for end in [Quat::IDENTITY, Quat::from_rotation_x(PI)] {
+        flange.iter().for_each(|face| pipe.append(face, end, Vec3::ZERO));
+    }
+    pipe
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
@@ -99,6 +139,13 @@ mod tests {
             assert!(normals(plain) == normals(textured));
             assert_eq!(textured.uvs.len(), textured.positions.len());
         }
+    }
+
+    #[test]
+    fn a_pipe_encloses_its_volume_and_a_tube_faces_outwards() {
+        let (bore, flanges) = (PI * 10.0, 2.0 * 0.3 * PI * (1.7 * 1.7 - 1.0));
+        assert!((volume(&pipe(10.0, 1.0, 96)) - bore - flanges).abs() < 0.25);
+        assert!(volume(&tube(uvec2(8, 2), |along| (Vec3::X * along, 0.1))) > 0.0);
     }
 
     #[test]

@@ -10,13 +10,13 @@ const SIZE: UVec2 = uvec2(480, 270);
 const VERTICES_A_PIXEL: f32 = 16.0;
 
 /// The surface point in each pixel, or none for the sky. The scene must end with its ground, at height zero. Other
-/// meshes count only as far as their vertices cover them, so coarse ones hide nothing.
+/// meshes count only as far as their vertices cover them, so coarse ones hide nothing. Each has one primitive.
 pub fn surfaces(scene: &Scene) -> Vec<Option<Vec3>> {
     let world_from_view = world_from_camera(scene.eye, scene.target);
     let view_from_world = world_from_view.inverse();
     let (centre, focal) = (SIZE.as_vec2() / 2.0, SIZE.y as f32 / 2.0 / (FIELD_OF_VIEW / 2.0).tan());
 
-    let (low, high) = scene.meshes.last().map(|ground| ground.bounds()).unwrap_or_default();
+    let (low, high) = scene.meshes.last().map(|ground| ground[0].bounds()).unwrap_or_default();
     let ground = |pixel: u32| {
         let offset = (uvec2(pixel % SIZE.x, pixel / SIZE.x).as_vec2() + 0.5 - centre) / focal;
         let ray = world_from_view.transform_vector3(offset.extend(-1.0));
@@ -26,7 +26,7 @@ pub fn surfaces(scene: &Scene) -> Vec<Option<Vec3>> {
     let mut pixels = Vec::from_iter((0..SIZE.element_product()).map(ground));
 
     for instance in &scene.instances {
-        let positions = &scene.meshes[instance.mesh].positions;
+        let positions = &scene.meshes[instance.mesh][0].positions;
         let world_from_mesh =
             Mat4::from_scale_rotation_translation(instance.scale, instance.rotation, instance.translation);
         let span = focal * instance.scale.max_element() / instance.translation.distance(scene.eye);
