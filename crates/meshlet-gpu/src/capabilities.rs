@@ -7,6 +7,9 @@ use ash::{ext, khr, vk};
 use crate::instance::has_extension;
 use crate::{DeviceOptions, Error, Result};
 
+/// The buffers, storage images and attachments that a stage may have beside its textures.
+const OTHER_RESOURCES: u32 = 8;
+
 /// The optional features and limits of a device, as far as they are enabled.
 #[derive(Clone, Debug)]
 pub struct Capabilities {
@@ -34,7 +37,7 @@ pub struct Capabilities {
     pub anisotropy: bool,
     /// The most textures in one bindless array.
     pub max_textures: u32,
-    /// The size of the largest possible allocation.
+    /// The size of the largest possible buffer or image.
     pub max_allocation: u64,
     pub(crate) memory_budget: bool,
     portability_subset: bool,
@@ -61,11 +64,12 @@ impl Features {
     }
 
     /// The features without which nothing is drawn, by their names in the specification.
-    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 13] {
+    fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 14] {
         let Self { core, v12, v13, .. } = self;
         [
             ("fragmentStoresAndAtomics", &mut core.fragment_stores_and_atomics),
             ("shaderClipDistance", &mut core.shader_clip_distance),
+            ("shaderSampledImageArrayDynamicIndexing", &mut core.shader_sampled_image_array_dynamic_indexing),
             ("bufferDeviceAddress", &mut v12.buffer_device_address),
             ("scalarBlockLayout", &mut v12.scalar_block_layout),
             ("runtimeDescriptorArray", &mut v12.runtime_descriptor_array),
@@ -102,9 +106,11 @@ impl Capabilities {
         let mut has = Features::default();
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
         let mut mesh = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut has.v12).push_next(&mut has.v13);
-        let mut more = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+        let mut more =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
         if has_mesh {
             features = features.push_next(&mut has.mesh);
             more = more.push_next(&mut mesh);
@@ -122,8 +128,13 @@ impl Capabilities {
         if !v11.subgroup_supported_operations.contains(operations) {
             missing.push("subgroup ballots and arithmetic");
         }
-        if properties.limits.timestamp_compute_and_graphics == vk::FALSE {
-            missing.push("timestampComputeAndGraphics");
+        if properties.limits.max_compute_work_group_invocations < 256 {
+            missing.push("workgroups of 256 invocations");
+        }
+        // SAFETY: `device` came from this instance.
+        let depth = unsafe { raw.get_physical_device_format_properties(device, vk::Format::D32_SFLOAT) };
+        if !depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT) {
+            missing.push("depth attachments of 32-bit floats");
         }
         if !missing.is_empty() {
             return Err(Error::Unsuitable(format!("{name} lacks {}", missing.join(", "))));
@@ -150,8 +161,9 @@ impl Capabilities {
             max_textures: (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
                 .min(v12.max_per_stage_descriptor_update_after_bind_samplers)
                 .min(v12.max_descriptor_set_update_after_bind_sampled_images)
-                .min(v12.max_descriptor_set_update_after_bind_samplers),
-            max_allocation: v11.max_memory_allocation_size,
+                .min(v12.max_descriptor_set_update_after_bind_samplers)
+                .min(v12.max_per_stage_update_after_bind_resources.saturating_sub(OTHER_RESOURCES)),
+            max_allocation: v11.max_memory_allocation_size.min(v13.max_buffer_size),
             memory_budget: has_extension(&extensions, ext::memory_budget::NAME),
             portability_subset: has_extension(&extensions, khr::portability_subset::NAME),
         })

@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use crate::batch::Batch;
 use crate::{Attachment, Buffer, DescriptorSet, Device, Image, Pipeline, PipelineLayout};
 
 type Stages = vk::PipelineStageFlags2;
@@ -28,8 +29,12 @@ pub struct Attachments<'a> {
 
 /// A command buffer that is being recorded.
 pub struct Commands<'a> {
+    /// Null while commands go nowhere: in a rehearsal, and after a split has failed.
     pub(crate) raw: vk::CommandBuffer,
-    device: &'a Device,
+    is_rehearsal: bool,
+    /// Where more command buffers come from, unless this one is a host's.
+    pub(crate) batch: Option<&'a mut Batch>,
+    pub(crate) device: &'a Device,
     frame: u64,
     /// The stages that have run since the last barrier.
     stages: Stages,
@@ -41,12 +46,13 @@ macro_rules! record {
         // SAFETY: the command buffer is recording, as `Commands::new` demands, and each object named here is freed
         // only after this frame is complete.
         unsafe {
-            if !$commands.is_rehearsal() {
+            if $commands.raw != ash::vk::CommandBuffer::null() {
                 $commands.device.$table.$name($commands.raw, $($argument),*)
             }
         }
     };
 }
+pub(crate) use record;
 
 impl<'a> Commands<'a> {
     /// Wraps a command buffer for the frame that [`Device::begin_frame`] has just numbered.
@@ -54,17 +60,25 @@ impl<'a> Commands<'a> {
     /// # Safety
     /// The buffer is this device's, is recording outside a render pass, and is used by nothing else meanwhile.
     pub unsafe fn new(device: &'a Device, raw: vk::CommandBuffer, frame: u64) -> Self {
-        Self { raw, device, frame, stages: Stages::ALL_COMMANDS }
+        Self { raw, is_rehearsal: false, batch: None, device, frame, stages: Stages::ALL_COMMANDS }
     }
 
     /// Commands that go nowhere, for finding out what a frame will need before it is recorded.
     pub fn rehearsal(&self) -> Self {
-        Self { raw: vk::CommandBuffer::null(), ..*self }
+        Self { raw: vk::CommandBuffer::null(), is_rehearsal: true, batch: None, ..*self }
     }
 
     /// Whether they go nowhere.
     pub fn is_rehearsal(&self) -> bool {
-        self.raw == vk::CommandBuffer::null()
+        self.is_rehearsal
+    }
+
+    /// Puts what follows into another submission, since a system resets a GPU that spends about two seconds on one.
+    /// Call it outside a render pass, and bind everything again. It does nothing to a host's command buffer.
+    pub fn split(&mut self) {
+        if let Some(batch) = &mut self.batch {
+            self.raw = batch.split().unwrap_or_default();
+        }
     }
 
     /// The number of the frame being recorded.

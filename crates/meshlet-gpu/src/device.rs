@@ -1,13 +1,13 @@
 //! A device of our own, or one adopted from a host.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::AllocatorCreateDesc;
 
-use crate::retire::{Object, Retired};
+use crate::retire::{Object, Owned, Retired};
 use crate::selection::Candidate;
 use crate::{Allocator, Block, Capabilities, Error, Features, Instance, Request, Result, Surface};
 
@@ -48,11 +48,13 @@ pub struct Device {
     pub(crate) mesh: ext::mesh_shader::Device,
     pub(crate) raw_instance: ash::Instance,
     pub(crate) physical: vk::PhysicalDevice,
-    pub(crate) family: u32,
+    family: u32,
     pub(crate) timestamp_bits: u32,
     capabilities: Capabilities,
     retired: Mutex<Retired>,
     allocated: AtomicU64,
+    memory_limit: AtomicU64,
+    is_lost: AtomicBool,
     allocator: Arc<dyn Allocator>,
     /// Dropped last, after the allocator has freed its memory.
     owner: Option<Owner>,
@@ -131,16 +133,22 @@ impl Device {
         };
         // SAFETY: `physical` belongs to this instance.
         let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+        let timestamp_bits = families[queue_family as usize].timestamp_valid_bits;
+        if timestamp_bits == 0 {
+            return Err(Error::Unsuitable(format!("the queue of {} lacks timestamps", capabilities.name)));
+        }
         Ok(Arc::new(Self {
             mesh: ext::mesh_shader::Device::new(&instance, &device),
             raw: device,
             raw_instance: instance,
             physical,
             family: queue_family,
-            timestamp_bits: families[queue_family as usize].timestamp_valid_bits,
+            timestamp_bits,
             capabilities,
             retired: Mutex::default(),
             allocated: AtomicU64::new(0),
+            memory_limit: AtomicU64::new(u64::MAX),
+            is_lost: AtomicBool::new(false),
             allocator,
             owner,
         }))
@@ -178,8 +186,18 @@ impl Device {
         self.allocated.load(Ordering::Relaxed)
     }
 
-    /// The bytes that this process can still take of the device's largest heap, as far as the driver says.
+    /// Makes any buffer or image fail with [`Error::OutOfMemory`] that would take [`Self::allocated_bytes`] past this.
+    pub fn set_memory_limit(&self, bytes: u64) {
+        self.memory_limit.store(bytes, Ordering::Relaxed);
+    }
+
+    /// The bytes that this process can still take of the device's largest heap, as far as the driver says and the
+    /// memory limit allows.
     pub fn free_bytes(&self) -> u64 {
+        self.free_in_heap().min(self.memory_limit.load(Ordering::Relaxed).saturating_sub(self.allocated_bytes()))
+    }
+
+    fn free_in_heap(&self) -> u64 {
         let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
         let mut properties = vk::PhysicalDeviceMemoryProperties2::default();
         if self.capabilities.memory_budget {
@@ -206,13 +224,33 @@ impl Device {
     }
 
     pub(crate) fn retire(&self, object: Object) {
-        lock(&self.retired).push(object);
+        let unused = lock(&self.retired).keep(object);
+        // SAFETY: every frame that has been begun is complete.
+        unused.into_iter().for_each(|object| unsafe { object.destroy(self) });
+    }
+
+    pub(crate) fn set_lost(&self) {
+        self.is_lost.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check_lost(&self) -> Result<()> {
+        if self.is_lost.load(Ordering::Relaxed) { Err(Error::DeviceLost) } else { Ok(()) }
+    }
+
+    pub(crate) fn command_pool(self: &Arc<Self>) -> Result<Owned<vk::CommandPool>> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
+        // SAFETY: the structure is plain data.
+        Ok(Owned::new(self, unsafe { self.raw.create_command_pool(&info, None) }?))
     }
 
     pub(crate) fn allocate(&self, request: &Request) -> Result<Block> {
-        let block = self.allocator.allocate(request)?;
-        self.allocated.fetch_add(request.requirements.size, Ordering::Relaxed);
-        Ok(block)
+        let (bytes, limit) = (request.requirements.size, self.memory_limit.load(Ordering::Relaxed));
+        let take = |held: u64| {
+            held.checked_add(bytes).filter(|sum| *sum <= limit && bytes <= self.capabilities.max_allocation)
+        };
+        (self.allocated.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take))
+            .map_err(|_| Error::OutOfMemory { name: request.name, bytes })?;
+        self.allocator.allocate(request).inspect_err(|_| _ = self.allocated.fetch_sub(bytes, Ordering::Relaxed))
     }
 
     pub(crate) fn free(&self, block: Block, size: u64) {

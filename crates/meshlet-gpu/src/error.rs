@@ -28,6 +28,9 @@ pub enum Error {
         /// Its size.
         bytes: u64,
     },
+    /// The driver could not make something else, such as a pipeline.
+    #[error("out of GPU memory: the driver has no room for its own objects ({0:?})")]
+    DriverOutOfMemory(vk::Result),
     /// The allocator failed for another reason.
     #[error("cannot allocate GPU memory: {0}")]
     Allocator(gpu_allocator::AllocationError),
@@ -37,12 +40,19 @@ pub enum Error {
     /// Something that submits was asked of a host's device.
     #[error("an adopted device has no queue of ours: its host submits")]
     Adopted,
-    /// The driver was reset or the GPU removed.
-    #[error("the GPU was lost: its driver was reset or it was removed")]
+    /// The device can draw nothing more. Everything made from it can still be dropped.
+    #[error("the GPU was lost: its driver was reset or refused a frame, or it was removed")]
     DeviceLost,
     /// Any other failed Vulkan call.
     #[error("Vulkan failed with {0:?}: {0}")]
     Vulkan(vk::Result),
+}
+
+impl Error {
+    /// Whether the same call may succeed once more memory is free.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::OutOfMemory { .. } | Self::DriverOutOfMemory(_))
+    }
 }
 
 impl From<vk::Result> for Error {
@@ -50,6 +60,11 @@ impl From<vk::Result> for Error {
         match result {
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => Self::NoDriver,
+            vk::Result::ERROR_SURFACE_LOST_KHR => Self::Window("the window system has taken its surface away".into()),
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+            | vk::Result::ERROR_OUT_OF_HOST_MEMORY
+            | vk::Result::ERROR_OUT_OF_POOL_MEMORY
+            | vk::Result::ERROR_FRAGMENTATION => Self::DriverOutOfMemory(result),
             other => Self::Vulkan(other),
         }
     }

@@ -30,8 +30,16 @@ pub struct Instance {
 impl Instance {
     /// Makes an instance that can present to `window`. With a log, validation and synchronization validation are on.
     pub fn new(window: Option<&dyn Window>, validation: Option<ValidationLog>) -> Result<Arc<Self>> {
-        // SAFETY: loads the system's Vulkan loader, which `entry` keeps loaded for as long as it is used.
-        let entry = unsafe { ash::Entry::load() }.map_err(Error::NoLoader)?;
+        // SAFETY: loads the system's Vulkan loader, which the entry keeps loaded for as long as it is used.
+        Self::with_entry(unsafe { ash::Entry::load() }.map_err(Error::NoLoader)?, window, validation)
+    }
+
+    /// As [`Self::new`], through a loader that is not the system's.
+    pub fn with_entry(
+        entry: ash::Entry,
+        window: Option<&dyn Window>,
+        validation: Option<ValidationLog>,
+    ) -> Result<Arc<Self>> {
         let mut extensions = Vec::new();
         if let Some(window) = window {
             let display = window.display_handle().map_err(|error| Error::Window(error.to_string()))?;

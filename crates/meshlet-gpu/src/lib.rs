@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod allocator;
+mod batch;
 mod buffer;
 mod capabilities;
 mod commands;

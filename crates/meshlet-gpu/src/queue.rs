@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use crate::batch::Batch;
 use crate::retire::Owned;
 use crate::{Commands, Device, Error, Result};
 
@@ -11,13 +12,12 @@ use crate::{Commands, Device, Error, Result};
 pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 
 struct Slot {
-    pool: Owned<vk::CommandPool>,
-    commands: vk::CommandBuffer,
+    batch: Batch,
     fence: Owned<vk::Fence>,
     pending: Option<u64>,
 }
 
-/// Numbers, submits and completes a device's frames. Make one for each device.
+/// Numbers, submits and completes a device's frames. Those of one device take turns on one thread.
 pub struct Queue {
     device: Arc<Device>,
     slots: Vec<Slot>,
@@ -29,15 +29,9 @@ impl Queue {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         drop(device.queue()?);
         let slot = |_| {
-            let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.family);
-            // SAFETY: the structures are plain data, and the buffer is freed with its pool.
-            unsafe {
-                let pool = Owned::new(device, device.raw.create_command_pool(&info, None)?);
-                let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-                let commands = device.raw.allocate_command_buffers(&info)?[0];
-                let fence = Owned::new(device, device.raw.create_fence(&Default::default(), None)?);
-                Ok(Slot { pool, commands, fence, pending: None })
-            }
+            // SAFETY: the structure is plain data.
+            let fence = Owned::new(device, unsafe { device.raw.create_fence(&Default::default(), None) }?);
+            Ok(Slot { batch: Batch::new(device)?, fence, pending: None })
         };
         Ok(Self { device: device.clone(), slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?, next: 0 })
     }
@@ -53,6 +47,7 @@ impl Queue {
     }
 
     fn wait(&mut self, slot: usize) -> Result<()> {
+        self.device.check_lost()?;
         let slot = &mut self.slots[slot];
         if let Some(frame) = slot.pending {
             // SAFETY: the fence was submitted with this frame, and it covers all earlier work on the queue too.
@@ -66,7 +61,10 @@ impl Queue {
         Ok(())
     }
 
-    /// Records a frame and submits it. Nothing is submitted if recording fails.
+    /// Records a frame and submits it.
+    ///
+    /// If recording fails, nothing is submitted. It then waits for earlier frames, so that whatever has been dropped
+    /// is free for another try. If submitting fails, the device counts as lost, since later frames build on this one.
     pub fn submit<T, E: From<Error>>(
         &mut self,
         record: impl FnOnce(&mut Commands) -> std::result::Result<T, E>,
@@ -82,28 +80,33 @@ impl Queue {
     ) -> std::result::Result<T, E> {
         self.wait_for_room()?;
         let (device, slot) = (&*self.device, &mut self.slots[self.next]);
+        // SAFETY: the slot's last frame is complete.
+        let first = unsafe { slot.batch.restart() }?;
         let frame = device.begin_frame();
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the slot's last frame is complete, so its pool can be reset and its buffer recorded.
-        let mut commands = unsafe {
-            device.raw.reset_command_pool(slot.pool.raw, Default::default()).map_err(Error::from)?;
-            device.raw.begin_command_buffer(slot.commands, &info).map_err(Error::from)?;
-            Commands::new(device, slot.commands, frame)
-        };
-        let value = record(&mut commands)?;
-        let (buffers, stages) = ([slot.commands], vec![vk::PipelineStageFlags::ALL_COMMANDS; wait.len()]);
-        let info = vk::SubmitInfo::default()
-            .wait_semaphores(wait)
-            .wait_dst_stage_mask(&stages)
-            .command_buffers(&buffers)
-            .signal_semaphores(signal);
-        // SAFETY: the buffer is recording, the fence is unsignalled and the queue is locked.
-        unsafe {
-            device.raw.end_command_buffer(slot.commands).map_err(Error::from)?;
-            device.raw.queue_submit(*device.queue()?, &[info], slot.fence.raw).map_err(Error::from)?;
+        // SAFETY: the buffer has just been begun.
+        let mut commands = unsafe { Commands::new(device, first, frame) };
+        commands.batch = Some(&mut slot.batch);
+        let recorded = record(&mut commands);
+        if recorded.is_err() {
+            self.abandon(frame, wait)?;
+            return recorded;
         }
+        // SAFETY: waiting for room has reset the fence.
+        unsafe { slot.batch.submit(wait, signal, slot.fence.raw) }.inspect_err(|_| device.set_lost())?;
         slot.pending = Some(frame);
         self.next = (self.next + 1) % FRAMES_IN_FLIGHT;
-        Ok(value)
+        recorded
+    }
+
+    /// Completes a frame that will never be submitted, and takes the signals that it would have waited for.
+    fn abandon(&mut self, frame: u64, wait: &[vk::Semaphore]) -> Result<()> {
+        let (device, stages) = (&self.device, vec![vk::PipelineStageFlags::ALL_COMMANDS; wait.len()]);
+        let info = vk::SubmitInfo::default().wait_semaphores(wait).wait_dst_stage_mask(&stages);
+        // SAFETY: the queue is locked, and the submission has no commands.
+        unsafe { device.raw.queue_submit(*device.queue()?, &[info], vk::Fence::null()) }?;
+        device.wait_idle()?;
+        // SAFETY: the queue is idle.
+        unsafe { device.complete_frame(frame) };
+        Ok(())
     }
 }

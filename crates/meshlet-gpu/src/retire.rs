@@ -63,8 +63,13 @@ impl Retired {
         self.completed
     }
 
-    pub fn push(&mut self, object: Object) {
+    /// Gives the object back if no frame could be using it.
+    pub fn keep(&mut self, object: Object) -> Option<Object> {
+        if self.begun <= self.completed {
+            return Some(object);
+        }
         self.objects.push_back((self.begun, object));
+        None
     }
 
     pub fn complete_frame(&mut self, frame: u64) -> Vec<Object> {

@@ -57,11 +57,12 @@ impl Instance {
             };
             let draws = |(index, family): &(u32, vk::QueueFamilyProperties)| {
                 family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                    && family.timestamp_valid_bits > 0
                     && options.surface.is_none_or(|surface| surface.is_supported(physical, *index))
             };
             Ok(match (0..).zip(families).find(draws) {
                 Some((family, _)) => Ok(Candidate { physical, family, capabilities }),
-                None => Err(format!("{} lacks a queue that can draw to the output", capabilities.name)),
+                None => Err(format!("{} lacks a queue with timestamps that can draw to the output", capabilities.name)),
             })
         };
         devices.into_iter().map(examine).collect()

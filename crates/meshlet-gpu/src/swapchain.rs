@@ -78,6 +78,8 @@ pub struct Swapchain {
     extent: vk::Extent2D,
     /// The window size that the images were made for; `None` when they must be made again.
     fits: Option<[u32; 2]>,
+    /// Whether the images have ever suited the window exactly. If not, new ones would do no better.
+    was_optimal: bool,
     vsync: bool,
     surface: Surface,
 }
@@ -93,6 +95,7 @@ impl Swapchain {
             acquired: Vec::new(),
             extent: vk::Extent2D::default(),
             fits: None,
+            was_optimal: false,
             vsync: true,
             surface,
         }
@@ -145,7 +148,7 @@ impl Swapchain {
         };
         let (image, view, ref drawn) = self.images[index as usize];
         let (drawn, size) = ([drawn.raw], [self.extent.width, self.extent.height]);
-        let mut target = Target { device: &self.device, image, view, size, layout: vk::ImageLayout::UNDEFINED };
+        let mut target = Target { image, view, size, layout: vk::ImageLayout::UNDEFINED };
         queue.submit_between(&[acquired], &drawn, |commands| {
             draw(commands, &mut target)?;
             target.change_layout(commands, vk::ImageLayout::PRESENT_SRC_KHR);
@@ -157,7 +160,8 @@ impl Swapchain {
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image was acquired above, and the queue is locked.
         match unsafe { self.table.queue_present(*self.device.queue()?, &info) } {
-            Ok(false) => self.fits = fits,
+            Ok(false) => (self.fits, self.was_optimal) = (fits, true),
+            Ok(true) if !self.was_optimal => self.fits = fits,
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
             Err(error) => return Err(error.into()),
         }
@@ -169,11 +173,18 @@ impl Swapchain {
         let Surface { table, raw, .. } = &self.surface;
         // SAFETY: the device was chosen for this surface.
         let formats = unsafe { table.get_physical_device_surface_formats(self.device.physical, *raw) }?;
-        let plain = |it: &vk::SurfaceFormatKHR| {
-            [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&it.format)
-                && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR
-        };
-        formats.into_iter().find(plain).ok_or_else(|| Error::Window("it has no plain 8-bit format".into()))
+        type Format = vk::Format;
+        // A screen of 30 bits may offer only the last two.
+        let plain = [
+            Format::B8G8R8A8_UNORM,
+            Format::R8G8B8A8_UNORM,
+            Format::A2B10G10R10_UNORM_PACK32,
+            Format::A2R10G10B10_UNORM_PACK32,
+        ];
+        let choices =
+            plain.map(|format| vk::SurfaceFormatKHR { format, color_space: vk::ColorSpaceKHR::SRGB_NONLINEAR });
+        let format = choices.into_iter().find(|choice| formats.contains(choice));
+        format.ok_or_else(|| Error::Window("it has no plain 8- or 10-bit format".into()))
     }
 
     /// Returns `false` when the window is minimized.
@@ -187,8 +198,8 @@ impl Swapchain {
         let (least, most) = (limits.min_image_extent, limits.max_image_extent);
         let extent = match limits.current_extent.width {
             u32::MAX => vk::Extent2D {
-                width: window_size[0].clamp(least.width, most.width),
-                height: window_size[1].clamp(least.height, most.height),
+                width: window_size[0].max(least.width).min(most.width),
+                height: window_size[1].max(least.height).min(most.height),
             },
             _ => limits.current_extent,
         };
@@ -204,6 +215,9 @@ impl Swapchain {
         let unpaced = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX];
         let mode = unpaced.into_iter().find(|mode| !self.vsync && modes.contains(mode));
         let alpha = limits.supported_composite_alpha.as_raw();
+        // With the display's own transform, the picture would have to be drawn turned.
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let transform = if limits.supported_transforms.contains(upright) { upright } else { limits.current_transform };
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
@@ -213,7 +227,7 @@ impl Swapchain {
             .image_extent(extent)
             .image_array_layers(1)
             .image_usage(usage)
-            .pre_transform(limits.current_transform)
+            .pre_transform(transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(1 << alpha.trailing_zeros()))
             .present_mode(mode.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true)
@@ -236,7 +250,7 @@ impl Swapchain {
             self.images.push((image, unsafe { device.raw.create_image_view(&info, None) }?, drawn));
         }
         self.acquired = (0..FRAMES_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_>>()?;
-        (self.extent, self.fits) = (extent, Some(window_size));
+        (self.extent, self.fits, self.was_optimal) = (extent, Some(window_size), false);
         Ok(true)
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use crate::commands::record;
 use crate::retire::Owned;
 use crate::{Commands, Device, Result};
 
@@ -28,8 +29,7 @@ impl<L: Copy> Timer<L> {
     pub fn start(&mut self, commands: &mut Commands) {
         assert!(!commands.is_rehearsal());
         self.labels.clear();
-        // SAFETY: the command buffer is recording, and the range is the pool's own.
-        unsafe { self.pool.device.raw.cmd_reset_query_pool(commands.raw, self.pool.raw, 0, MAX_MARKS) };
+        record!(commands.raw.cmd_reset_query_pool(self.pool.raw, 0, MAX_MARKS));
         self.write(commands);
     }
 
@@ -44,9 +44,7 @@ impl<L: Copy> Timer<L> {
     fn write(&self, commands: &mut Commands) {
         let query = self.labels.len() as u32;
         assert!(query < MAX_MARKS, "too many timed spans");
-        let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
-        // SAFETY: the command buffer is recording, and `start` has reset this query.
-        unsafe { self.pool.device.raw.cmd_write_timestamp2(commands.raw, stage, self.pool.raw, query) };
+        record!(commands.raw.cmd_write_timestamp2(vk::PipelineStageFlags2::ALL_COMMANDS, self.pool.raw, query));
     }
 
     /// The milliseconds of each span, once the frame is complete.

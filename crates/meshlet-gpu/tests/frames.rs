@@ -79,17 +79,49 @@ fn an_object_outlives_the_last_frame_that_was_begun_before_it_was_dropped() {
 }
 
 #[test]
-fn what_a_failed_recording_made_is_freed_with_the_next_frame() {
+fn what_a_failed_recording_dropped_is_free_for_the_next_try() {
     assert_silent(|device, queue| {
-        let before = device.allocated_bytes();
-        let failed = queue.submit(|commands| {
-            commands.fill(&buffer(device, Memory::Device), 0);
-            Buffer::new(device, "a giant", u64::MAX, Memory::Device).map(drop)
+        device.set_memory_limit(device.allocated_bytes() + BYTES * 3 / 2);
+        let old = buffer(device, Memory::Device);
+        assert_eq!(device.free_bytes(), BYTES / 2);
+        submit(queue, |commands| commands.fill(&old, 0));
+        let replace = || Buffer::new(device, "another", BYTES, Memory::Device).map(drop);
+        let failed = queue.submit(|_| {
+            drop(old);
+            replace()
         });
-        assert!(matches!(failed, Err(Error::OutOfMemory { name: "a giant", .. })));
-        submit(queue, |_| {});
-        queue.wait_idle().unwrap();
-        assert_eq!(device.allocated_bytes(), before);
+        assert!(matches!(failed, Err(Error::OutOfMemory { name: "another", bytes: BYTES })));
+        queue.submit(|_| replace()).unwrap();
+        let giant = Buffer::new(device, "a giant", u64::MAX, Memory::Device);
+        assert!(matches!(giant, Err(Error::OutOfMemory { name: "a giant", .. })));
+    });
+}
+
+#[test]
+fn an_object_is_freed_at_once_while_no_frame_is_in_flight() {
+    assert_silent(|device, _| {
+        drop(buffer(device, Memory::Device));
+        assert_eq!(device.allocated_bytes(), 0);
+    });
+}
+
+#[test]
+fn a_frame_that_is_split_runs_in_order() {
+    assert_silent(|device, queue| {
+        for splits in [5, 1, 9, 0] {
+            let buffers: Vec<_> = (0..=splits).map(|_| buffer(device, Memory::Host)).collect();
+            submit(queue, |commands| {
+                commands.fill(&buffers[0], 0x0707_0707);
+                for pair in buffers.windows(2) {
+                    commands.split();
+                    commands.barrier(Work::Any);
+                    commands.copy(&pair[0], &pair[1], 0);
+                }
+                commands.barrier_for_host();
+            });
+            queue.wait_idle().unwrap();
+            assert!(buffers[splits].bytes().iter().all(|byte| *byte == 7));
+        }
     });
 }
 

@@ -48,14 +48,12 @@ impl Overlay {
         let options = Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Options::default() };
         let renderer =
             Renderer::with_default_allocator(&device.raw_instance, device.physical, device.raw.clone(), mode, options);
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.family);
-        // SAFETY: the structure is plain data.
-        let pool = Owned::new(&device, unsafe { device.raw.create_command_pool(&info, None) }?);
+        let pool = device.command_pool()?;
         Ok(Self { swapchain, renderer: renderer.map_err(failed)?, images: HashMap::new(), pool, device })
     }
 
-    /// As [`Swapchain::present`], but the picture, if there is one, keeps its size and is at the top left. The
-    /// interface should cover the rest. Every call must be given the same queue.
+    /// As [`Swapchain::present`], but the picture, if there is one, keeps its size and is at the top left, on
+    /// black. Every call must be given the same queue.
     pub fn present(
         &mut self,
         queue: &mut Queue,
@@ -67,6 +65,7 @@ impl Overlay {
         let (set, free) = (std::mem::take(&mut frame.textures.set), std::mem::take(&mut frame.textures.free));
         set.iter().try_for_each(|(id, deltas)| self.set_texture(*id, deltas))?;
         let is_stale = self.swapchain.present_drawn(queue, window_size, before, |commands, target| {
+            target.clear(commands);
             if let Some(picture) = picture {
                 let [width, height] = picture.shape().size;
                 let shown = [width.min(target.size[0]), height.min(target.size[1])];
@@ -124,9 +123,9 @@ fn record(
     // SAFETY: the command buffer is recording, and the view is of the renderer's format and in the layout named.
     // The renderer has a set of buffers for each frame that the queue keeps in flight.
     unsafe {
-        target.device.raw.cmd_begin_rendering(commands.raw, &info);
+        commands.device.raw.cmd_begin_rendering(commands.raw, &info);
         let drawn = renderer.cmd_draw(commands.raw, extent, frame.pixels_per_point, &frame.primitives);
-        target.device.raw.cmd_end_rendering(commands.raw);
+        commands.device.raw.cmd_end_rendering(commands.raw);
         drawn.map_err(failed)
     }
 }

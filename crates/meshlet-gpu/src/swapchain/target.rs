@@ -2,7 +2,8 @@
 
 use ash::vk;
 
-use crate::{Commands, Device, Image, Work};
+use crate::commands::record;
+use crate::{Commands, Image, Work};
 
 /// The one level of a window's image.
 pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
@@ -13,8 +14,7 @@ pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     layer_count: 1,
 };
 
-pub(super) struct Target<'a> {
-    pub device: &'a Device,
+pub(super) struct Target {
     pub image: vk::Image,
     #[cfg_attr(not(feature = "egui"), expect(dead_code, reason = "only the overlay draws to it"))]
     pub view: vk::ImageView,
@@ -22,9 +22,16 @@ pub(super) struct Target<'a> {
     pub layout: vk::ImageLayout,
 }
 
-impl Target<'_> {
+impl Target {
     pub fn change_layout(&mut self, commands: &mut Commands, layout: vk::ImageLayout) {
         commands.transition_raw(&[(self.image, WHOLE)], std::mem::replace(&mut self.layout, layout), layout);
+    }
+
+    #[cfg(feature = "egui")]
+    pub fn clear(&mut self, commands: &mut Commands) {
+        self.change_layout(commands, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        let black = vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] };
+        record!(commands.raw.cmd_clear_color_image(self.image, self.layout, &black, &[WHOLE]));
     }
 
     /// Stretches the top left of an image in the general layout over the top left of this one.
@@ -38,10 +45,7 @@ impl Target<'_> {
         }];
         commands.barrier(Work::Any);
         self.change_layout(commands, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-        let (device, from, layout) = (&self.device.raw, from.handle.raw, vk::ImageLayout::GENERAL);
-        // SAFETY: the command buffer is recording, and both images are in the layouts named.
-        unsafe {
-            device.cmd_blit_image(commands.raw, from, layout, self.image, self.layout, &region, vk::Filter::NEAREST)
-        };
+        let (from, layout) = (from.handle.raw, vk::ImageLayout::GENERAL);
+        record!(commands.raw.cmd_blit_image(from, layout, self.image, self.layout, &region, vk::Filter::NEAREST));
     }
 }
