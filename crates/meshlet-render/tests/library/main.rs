@@ -6,6 +6,7 @@ mod docs;
 mod editing;
 mod examples;
 mod handles;
+mod hlsl;
 mod host;
 mod lights;
 mod motion;

@@ -1,12 +1,10 @@
-//! Users' functions between the materials and the lights. glslang's HLSL front end stands in for DXC.
+//! Users' functions between the materials and the lights.
 
-use glslang::{
-    Compiler, CompilerOptions, Shader, ShaderInput, ShaderMessage, ShaderSource, ShaderStage, SourceLanguage,
-};
 use meshlet_render::glam::{DVec2, Vec2, Vec3, vec3};
 use meshlet_render::material::{Material, Slot};
 use meshlet_render::{Error, Settings, SurfaceShader};
 
+use crate::hlsl::{STRIPES, compile, shader_of};
 use crate::stage::{on_stage, unlit};
 use crate::support::looks::{FILM_ALPHA, film, matte, one_sided, solid, texture, textured};
 use crate::support::picture::Picture;
@@ -16,24 +14,6 @@ use crate::support::views::{flat_front, plain};
 use crate::support::world::{World, at, sized};
 
 const SIDE: u32 = 12;
-const STRIPES: &str = include_str!("stripes.hlsl");
-
-fn compile(program: &str) -> Result<Vec<u8>, String> {
-    let messages =
-        ShaderMessage::READ_HLSL | ShaderMessage::HLSL_OFFSETS | ShaderMessage::VULKAN_RULES | ShaderMessage::SPV_RULES;
-    let options = CompilerOptions { source_language: SourceLanguage::HLSL, messages, ..CompilerOptions::default() };
-    let (source, no_defines) = (ShaderSource::from(program), None::<&[(&str, Option<&str>)]>);
-    let input = ShaderInput::new(&source, ShaderStage::Compute, &options, no_defines, None).unwrap();
-    let mut shader = Shader::new(Compiler::acquire().unwrap(), input);
-    shader.entry_point("main");
-    let words = shader.parse().and_then(|shader| shader.compile()).map_err(|error| error.to_string())?;
-    Ok(bytemuck::cast_slice(&words).to_vec())
-}
-
-fn shader_of(source: &str) -> SurfaceShader {
-    let program = SurfaceShader::hlsl_program("stripes.hlsl", source);
-    SurfaceShader::from_spirv(&compile(&program).unwrap()).unwrap()
-}
 
 /// A function with this body.
 fn shader(body: &str) -> SurfaceShader {

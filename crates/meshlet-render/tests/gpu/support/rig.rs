@@ -51,7 +51,7 @@ pub fn with_rig(world: &World, mut test: impl FnMut(&mut Rig)) {
         rig.load_file(&file);
         let outcome = catch_unwind(AssertUnwindSafe(|| test(rig)));
         rig.reset();
-        assert_silent(&rig.log);
+        rig.assert_silent();
         outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 }
@@ -89,7 +89,13 @@ impl Rig {
         assert_silent(&log);
     }
 
-    fn reset(&mut self) {
+    /// Any validation message so far fails the test.
+    pub fn assert_silent(&self) {
+        assert_silent(&self.log);
+    }
+
+    /// Goes back to an empty scene under the built-in sky.
+    pub fn reset(&mut self) {
         if std::mem::take(&mut self.has_own_environment) {
             self.offscreen.renderer.set_environment(Environment::sky(&self.device).unwrap());
         }

@@ -1,0 +1,23 @@
+//! Frames of random scenes, cameras and settings, on whichever Vulkan driver the loader finds and always under the
+//! validation layer. The program reads no file, so it can be copied to another machine.
+//!
+//! `SOAK_SEED`, `SOAK_FRAMES` and `SOAK_SIDE` choose the first episode, the length of the run and the pictures' size.
+
+mod assets;
+mod dice;
+#[allow(dead_code)]
+#[path = "../library/disk.rs"]
+mod disk;
+mod edits;
+mod episode;
+#[allow(dead_code)]
+#[path = "../library/hlsl.rs"]
+mod hlsl;
+mod run;
+mod shots;
+#[allow(dead_code)]
+#[path = "../library/stage.rs"]
+mod stage;
+#[allow(dead_code)]
+#[path = "../gpu/support/mod.rs"]
+mod support;
