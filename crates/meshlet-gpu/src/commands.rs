@@ -1,5 +1,7 @@
 //! Recording commands. Every barrier comes from here.
 
+use std::ops::Range;
+
 use ash::vk;
 
 use crate::batch::Batch;
@@ -219,6 +221,13 @@ impl<'a> Commands<'a> {
         record!(self.raw.cmd_begin_rendering(&info));
         record!(self.raw.cmd_set_viewport(0, &[viewport]));
         record!(self.raw.cmd_set_scissor(0, &[area]));
+    }
+
+    /// Keeps the following draws to some rows of the viewport.
+    pub fn draw_only_rows(&mut self, width: u32, rows: Range<u32>) {
+        let (offset, extent) =
+            (vk::Offset2D { x: 0, y: rows.start as i32 }, vk::Extent2D { width, height: rows.len() as u32 });
+        record!(self.raw.cmd_set_scissor(0, &[vk::Rect2D { offset, extent }]));
     }
 
     /// Ends what [`Self::begin_drawing`] started.

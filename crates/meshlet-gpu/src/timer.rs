@@ -8,7 +8,7 @@ use crate::commands::record;
 use crate::retire::Owned;
 use crate::{Commands, Device, Result};
 
-const MAX_MARKS: u32 = 128;
+const MAX_MARKS: u32 = 512;
 
 /// Times consecutive spans, each labelled with an `L`.
 pub struct Timer<L> {
