@@ -175,16 +175,20 @@ fn read_header(file: &mut (impl Read + Seek)) -> Result<Extent, Error> {
     if bytes.len() < HEADER_BYTES {
         return Err(Error::Truncated);
     }
+    // Every version has this checksum, so a damaged version number is not taken for a later one.
+    let (fields, checksum) = bytes.split_at(HEADER_BYTES - 4);
+    if checksum != crc32fast::hash(fields).to_le_bytes() {
+        return Err(Error::Checksum("the header".into()));
+    }
     let version = u32::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[8..12]));
     if version != VERSION {
         return Err(Error::Unsupported(format!("format version {version}")));
     }
-    let directory = Extent {
+    Ok(Extent {
         checksum: u32::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[12..16])),
         offset: u64::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[16..24])),
         length: u64::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[24..32])),
-    };
-    if bytes == header_bytes(directory) { Ok(directory) } else { Err(Error::Checksum("the header".into())) }
+    })
 }
 
 /// Writes extents one after another, then the directory, and the header last.

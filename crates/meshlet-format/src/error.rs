@@ -12,8 +12,10 @@ pub enum Error {
     /// The file does not start with the format's signature.
     #[error("not a .mlet file")]
     NotMlet,
-    /// The file needs another version of this crate.
-    #[error("the file uses {0}, which this version cannot read; convert the model again or update the program")]
+    /// The file needs a later version of this crate.
+    #[error(
+        "the file uses {0}, which needs a later release; update this program, or convert the model again with this release"
+    )]
     Unsupported(String),
     /// The file ends early.
     #[error("the file is cut short")]

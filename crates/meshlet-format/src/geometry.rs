@@ -17,6 +17,10 @@ pub const MAX_GROUP_CLUSTERS: usize = 32;
 pub const MAX_LEVELS: usize = 64;
 /// The most morph targets in a mesh.
 pub const MAX_MORPH_TARGETS: usize = 4096;
+/// The most joints that a mesh names.
+pub const MAX_JOINTS: usize = 1 << 16;
+/// The greatest error of a group that is not a root, 2^90. A renderer can then give a root any far larger number.
+pub const MAX_ERROR: f32 = (1u128 << 90) as f32;
 
 /// A bounding sphere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
@@ -88,7 +92,7 @@ pub struct Group {
     /// Where `error` is measured from. Contains the `lod_bounds` of its clusters' finer groups.
     pub lod_bounds: Sphere,
     /// The error of drawing what it was simplified to: above zero, and at least that of its clusters' finer groups.
-    /// Infinite for a root, which was not simplified.
+    /// At most [`MAX_ERROR`], but infinite for a root, which was not simplified.
     pub error: f32,
     /// The least error of its clusters' finer groups; zero if one of its clusters holds source triangles.
     pub finest_error: f32,

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// A metallic-roughness material with glTF's layers. Each texture multiplies its factor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Material {
     /// The source's name, or empty.
     pub name: String,

@@ -16,12 +16,24 @@ const ZSTD_LEVEL: i32 = 1;
 const LEAST_SAVING: usize = 16;
 /// Bounds the memory that a frame can make the decoder take, to 8 MiB.
 const MAX_WINDOW_LOG: u32 = 23;
+/// The most that Zstandard expands: a block of 128 KiB from four bytes.
+const MAX_RATIO: u64 = 1 << 15;
 
 /// Where a level is, and in what form.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct StoredLevel {
     pub extent: Extent,
     pub compression: Compression,
+}
+
+impl StoredLevel {
+    /// Whether its stored bytes could give this many bytes of texels.
+    pub fn can_hold(&self, length: u64) -> bool {
+        match self.compression {
+            Compression::None => length == self.extent.length,
+            Compression::Zstd => length.div_ceil(MAX_RATIO) <= self.extent.length,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

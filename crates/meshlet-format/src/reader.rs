@@ -7,6 +7,7 @@ use crate::container::{Directory, reserve, tag};
 use crate::error::require;
 use crate::mip::{self, StoredLevel};
 use crate::scene::Scene;
+use crate::texture::ImageInfo;
 use crate::{Contents, Error, StoredPage, Summary, check};
 
 /// An open file: its tables in memory, and its pages and mip levels on demand.
@@ -46,14 +47,7 @@ impl<R: Read + Seek> Reader<R> {
         let pages = contents.pages.iter().map(|page| page.extent);
         directory.check_coverage(pages.chain(levels.iter().map(|level| level.extent)))?;
         check::contents(&contents)?;
-
-        let mut first_levels = Vec::with_capacity(contents.images.len());
-        let mut level_count = 0;
-        for image in &contents.images {
-            first_levels.push(level_count);
-            level_count += image.level_count() as usize;
-        }
-        require!(level_count == levels.len(), "the mip levels do not match the images");
+        let first_levels = first_levels(&contents.images, &levels)?;
         Ok(Self { file, directory, contents: Arc::new(contents), levels, first_levels })
     }
 
@@ -93,4 +87,19 @@ impl<R: Read + Seek> Reader<R> {
             _ => Err(Error::Invalid(format!("there is no level {level} of image {image}"))),
         }
     }
+}
+
+/// Where each image's levels start, once they are known to suit it.
+fn first_levels(images: &[ImageInfo], levels: &[StoredLevel]) -> Result<Vec<usize>, Error> {
+    let count: usize = images.iter().map(|image| image.level_count() as usize).sum();
+    require!(count == levels.len(), "the mip levels do not match the images");
+    let (mut firsts, mut first) = (Vec::with_capacity(images.len()), 0);
+    for (index, image) in images.iter().enumerate() {
+        for (level, stored) in (0..image.level_count()).zip(&levels[first..]) {
+            require!(stored.can_hold(image.level_bytes(level)), "level {level} of image {index} has the wrong length");
+        }
+        firsts.push(first);
+        first += image.level_count() as usize;
+    }
+    Ok(firsts)
 }

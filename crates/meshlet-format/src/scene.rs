@@ -106,7 +106,7 @@ pub enum Projection {
     },
     /// Parallel rays.
     Orthographic {
-        /// Half the height of the view.
+        /// Half the height of the view, above zero.
         half_height: f32,
         /// The distance to the near plane.
         near: f32,
@@ -143,7 +143,7 @@ pub enum LightKind {
     Spot {
         /// Radians from the axis at which fading starts.
         inner_angle: f32,
-        /// Radians from the axis at which fading ends.
+        /// Radians from the axis at which fading ends: from `inner_angle` to a right angle.
         outer_angle: f32,
     },
 }

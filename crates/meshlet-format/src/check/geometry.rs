@@ -1,9 +1,9 @@
 //! The rules for the tables of meshes, groups and pages.
 
-use super::{POSITION_LIMIT, all_below, each, is_sphere, lookup};
+use super::{POSITION_LIMIT, all_below, all_finite, each, is_sphere, lookup};
 use crate::cluster::{MAX_TRIANGLES, MAX_VERTICES, PAGE_PADDING};
 use crate::error::require;
-use crate::geometry::{Group, MAX_GROUP_CLUSTERS, MAX_LEVELS, MAX_MORPH_TARGETS, Mesh};
+use crate::geometry::{Group, MAX_ERROR, MAX_GROUP_CLUSTERS, MAX_JOINTS, MAX_LEVELS, MAX_MORPH_TARGETS, Mesh};
 use crate::pack::{GROUP_ALIGNMENT, HEADER_WORDS, MAX_PAGE_WORDS};
 use crate::{Contents, Error, PageInfo};
 
@@ -35,7 +35,8 @@ pub fn check(contents: &Contents) -> Result<(), Error> {
 fn check_group(group: &Group) -> Result<(), Error> {
     require!(is_sphere(group.bounds) && is_sphere(group.lod_bounds), "its bounds are not a sphere");
     require!(group.error > 0.0, "its error is not above zero");
-    require!(group.finest_error.is_finite() && group.finest_error >= 0.0, "its finest error is out of range");
+    require!(group.error <= MAX_ERROR || group.is_root(), "its error is too large for a group that is not a root");
+    require!((0.0..=MAX_ERROR).contains(&group.finest_error), "its finest error is out of range");
     require!((group.level as usize) < MAX_LEVELS, "it is on level {}", group.level);
     let clusters = group.cluster_count as usize;
     require!((1..=MAX_GROUP_CLUSTERS).contains(&clusters), "it has {clusters} clusters");
@@ -53,7 +54,8 @@ fn check_mesh(mesh: &Mesh, groups: &[Group]) -> Result<(), Error> {
     require!(is_sphere(mesh.bounds), "its bounds are not a sphere");
     require!(mesh.max_vertices as usize <= MAX_VERTICES, "it allows {} vertices a cluster", mesh.max_vertices);
     require!(mesh.max_triangles as usize <= MAX_TRIANGLES, "it allows {} triangles a cluster", mesh.max_triangles);
-    require!(super::all_finite(bytemuck::cast_slice(&mesh.joint_bounds)), "a joint's bounds are not finite");
+    require!(mesh.joint_bounds.len() <= MAX_JOINTS, "it names more than {MAX_JOINTS} joints");
+    require!(all_finite(bytemuck::cast_slice(&mesh.joint_bounds)), "a joint's bounds are not finite");
     require!(mesh.target_reach.len() <= MAX_MORPH_TARGETS, "it has more than {MAX_MORPH_TARGETS} morph targets");
     require!(
         mesh.target_reach.iter().all(|reach| (0.0..f32::INFINITY).contains(reach)),

@@ -1,6 +1,6 @@
 //! The rules for the scene's objects and images.
 
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::{all_finite, each, lookup};
 use crate::error::require;
@@ -10,6 +10,9 @@ use crate::scene::{
 };
 use crate::texture::{ImageInfo, MAX_IMAGE_SIDE};
 use crate::{Contents, Error};
+
+/// How far the square of a rotation's length may be from one.
+const ROTATION_TOLERANCE: f32 = 2e-4;
 
 pub fn check(contents: &Contents) -> Result<(), Error> {
     let scene = &contents.scene;
@@ -66,7 +69,8 @@ fn check_node(index: usize, node: &Node, contents: &Contents) -> Result<(), Erro
     match &node.transform {
         Transform::Parts { translation, rotation, scale } => {
             require!(translation.is_finite() && scale.is_finite(), "its transform is not finite");
-            require!(rotation.is_normalized(), "its rotation is not a unit quaternion");
+            let is_unit = (rotation.length_squared() - 1.0).abs() <= ROTATION_TOLERANCE;
+            require!(is_unit, "its rotation is not a unit quaternion");
         }
         Transform::Matrix(matrix) => require!(matrix.is_finite(), "its transform is not finite"),
     }
@@ -78,7 +82,7 @@ fn check_camera(camera: &Camera, scene: &Scene) -> Result<(), Error> {
     let usable = match camera.projection {
         Projection::Perspective { fov_y, near } => fov_y > 0.0 && fov_y < PI && near > 0.0 && near.is_finite(),
         Projection::Orthographic { half_height, near, far } => {
-            all_finite(&[half_height, near, far]) && half_height != 0.0 && near < far
+            all_finite(&[half_height, near, far]) && half_height > 0.0 && near < far
         }
     };
     require!(usable, "its projection is out of range");
@@ -87,11 +91,12 @@ fn check_camera(camera: &Camera, scene: &Scene) -> Result<(), Error> {
 
 fn check_light(light: &Light, scene: &Scene) -> Result<(), Error> {
     lookup("node", &scene.nodes, light.node)?;
-    let angles = match light.kind {
-        LightKind::Spot { inner_angle, outer_angle } => [inner_angle, outer_angle],
-        LightKind::Directional | LightKind::Point => [0.0; 2],
-    };
-    require!(light.color.is_finite() && light.intensity.is_finite() && all_finite(&angles), "a value is not finite");
+    require!((light.color * light.intensity).is_finite(), "its colour times its intensity is not finite");
+    require!(light.color.min_element() >= 0.0 && light.intensity >= 0.0, "its colour or intensity is negative");
+    if let LightKind::Spot { inner_angle, outer_angle } = light.kind {
+        let ordered = [0.0, inner_angle, outer_angle, FRAC_PI_2].is_sorted();
+        require!(ordered, "its angles are not in order, from zero to a right angle");
+    }
     require!(light.range.is_none_or(|range| range > 0.0 && range.is_finite()), "its range is not above zero");
     Ok(())
 }

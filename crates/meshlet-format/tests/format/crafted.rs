@@ -5,7 +5,7 @@ use meshlet_format::geometry::{Group, Mesh};
 use meshlet_format::glam::Vec3;
 use meshlet_format::material::{Coverage, Material};
 use meshlet_format::scene::*;
-use meshlet_format::texture::ImageInfo;
+use meshlet_format::texture::{Encoding, Image, ImageInfo};
 use meshlet_format::{Contents, Error, Extent, PageInfo};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -128,6 +128,7 @@ fn with_entry<T: serde::Serialize + serde::de::DeserializeOwned>(
 #[test]
 fn bad_scene_tables_are_refused_on_opening() {
     let channel = |change: fn(&mut Vec<Channel>)| with_entry::<Animation>(b"ANIM", |it| change(&mut it.channels));
+    let upside_down = Projection::Orthographic { half_height: -1.0, near: 0.0, far: 1.0 };
     for (file, fault) in [
         (with_entry::<Node>(b"NODE", |it| it.parent = Some(0)), "node 0: its parent"),
         (with_entry::<Node>(b"NODE", |it| it.mesh = Some(3)), "no mesh 3"),
@@ -135,6 +136,9 @@ fn bad_scene_tables_are_refused_on_opening() {
         (with_entry::<Material>(b"MATL", |it| it.ior = f32::NAN), "not finite"),
         (with_entry::<Camera>(b"CAMR", |it| it.node = 2), "no node 2"),
         (with_entry::<Light>(b"LGHT", |it| it.color = Vec3::INFINITY), "not finite"),
+        (with_entry::<Light>(b"LGHT", |it| it.intensity = -1.0), "negative"),
+        (with_entry::<Light>(b"LGHT", |it| it.kind = LightKind::Spot { inner_angle: 0.0, outer_angle: 2.0 }), "angles"),
+        (with_entry::<Camera>(b"CAMR", |it| it.projection = upside_down), "projection"),
         (with_entry::<Skin>(b"SKIN", |it| it.inverse_binds.clear()), "one matrix for each joint"),
         (with_entry::<Mesh>(b"MESH", |it| it.joint_bounds.push(it.bounds)), "its skin lacks joints"),
         (with_entry::<Deformation>(b"DEFM", |it| it.weights.push(0.0)), "one weight for each"),
@@ -157,6 +161,8 @@ fn bad_geometry_tables_are_refused_on_opening() {
         (with_entry::<Mesh>(b"MESH", |it| it.grid.exponent = i32::MIN), "step is out of range"),
         (with_entry::<Group>(b"GRUP", |it| it.cluster_count = 33), "33 clusters"),
         (with_entry::<Group>(b"GRUP", |it| it.error = f32::NAN), "not above zero"),
+        (with_entry::<Group>(b"GRUP", |it| it.error = 1e30), "not a root"),
+        (with_entry::<Mesh>(b"MESH", |it| it.joint_bounds = vec![it.bounds; 65537]), "more than 65536 joints"),
         (with_entry::<Group>(b"GRUP", |it| it.level = 1), "order of their levels"),
         (with_entry::<Group>(b"GRUP", |it| it.page = 9), "another page"),
         (with_entry::<Group>(b"GRUP", |it| it.offset = u32::MAX - 3), "misplaced"),
@@ -168,6 +174,20 @@ fn bad_geometry_tables_are_refused_on_opening() {
     ] {
         assert_invalid(open(&file), fault);
     }
+}
+
+#[test]
+fn an_image_that_its_stored_bytes_cannot_hold_is_refused_on_opening() {
+    let mut uncompressed = Parts::of(&Sample::small(1).write());
+    uncompressed.edit::<ImageInfo>(b"IMAG", |images| images[1].width = 9);
+    assert_invalid(open(&uncompressed.join()), "level 0 of image 1 has the wrong length");
+
+    let info = ImageInfo { name: String::new(), width: 2048, height: 2048, encoding: Encoding::Bc7, srgb: false };
+    let levels = (0..info.level_count()).map(|level| vec![0; info.level_bytes(level) as usize]).collect();
+    let mut blank = Parts::of(&with_change(|sample| sample.images[0] = Image { info, levels }));
+    load(&blank.join()).unwrap();
+    blank.edit::<ImageInfo>(b"IMAG", |images| images[0].encoding = Encoding::Rgba8);
+    assert_invalid(open(&blank.join()), "level 0 of image 0 has the wrong length");
 }
 
 #[test]

@@ -74,4 +74,7 @@ fn what_needs_a_later_version_is_refused_by_name() {
     let mut parts = Parts::of(&Sample::small(11).write());
     parts.data[8] = 2;
     assert!(matches!(open(&parts.join()), Err(Error::Unsupported(part)) if part == "format version 2"));
+    let mut damaged = extended(false);
+    damaged[8] = 2;
+    assert!(matches!(open(&damaged), Err(Error::Checksum(part)) if part == "the header"));
 }

@@ -43,9 +43,9 @@ impl Parts {
         }
     }
 
-    /// Changes one table.
+    /// Changes one table, if the file has it.
     pub fn edit<T: Serialize + DeserializeOwned>(&mut self, tag: &[u8; 4], change: impl FnOnce(&mut Vec<T>)) {
-        let section = self.sections.iter_mut().find(|section| section.tag == *tag).unwrap();
+        let Some(section) = self.sections.iter_mut().find(|section| section.tag == *tag) else { return };
         let mut table = postcard::from_bytes(&section.bytes).unwrap();
         change(&mut table);
         section.bytes = postcard::to_stdvec(&table).unwrap();
