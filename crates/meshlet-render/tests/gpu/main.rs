@@ -7,6 +7,7 @@ mod compaction;
 mod culling;
 mod deformation;
 mod depth;
+mod format_1;
 mod lighting;
 mod lod;
 mod masks;

@@ -9,7 +9,7 @@ use meshlet_render::{Camera, Settings, Show};
 
 use crate::support::caster::Ray;
 use crate::support::chart::{Chart, SWATCH};
-use crate::support::looks::{NEAREST, image, matte, one_sided, solid, texture, textured};
+use crate::support::looks::{NEAREST, bc7_block, image, matte, one_sided, solid, texture, textured};
 use crate::support::picture::decode_srgb;
 use crate::support::rig::with_rig;
 use crate::support::shapes::{ball, plane, quad};
@@ -160,12 +160,6 @@ fn a_texture_reads_its_own_set_of_coordinates_through_its_transform() {
         });
     }
     chart.assert(Show::BaseColor, 1.0);
-}
-
-/// A BC7 block of one colour, in the mode whose endpoints have seven bits a channel and a shared eighth, here set.
-fn bc7_block(color: [u8; 4]) -> [u8; 16] {
-    let endpoints = (0..8).map(|field| u128::from(color[field / 2] >> 1) << (7 + 7 * field));
-    (1 << 6 | endpoints.sum::<u128>() | 0b11 << 63).to_le_bytes()
 }
 
 #[test]

@@ -40,6 +40,12 @@ pub fn image([width, height]: [u32; 2], srgb: bool, texel: impl Fn(u32, u32, u32
     Image { levels: (0..info.level_count()).map(level).collect(), info }
 }
 
+/// A BC7 block of one colour, in the mode whose endpoints have seven bits a channel and a shared eighth, here set.
+pub fn bc7_block(color: [u8; 4]) -> [u8; 16] {
+    let endpoints = (0..8).map(|field| u128::from(color[field / 2] >> 1) << (7 + 7 * field));
+    (1 << 6 | endpoints.sum::<u128>() | 0b11 << 63).to_le_bytes()
+}
+
 /// One linear texel.
 pub fn solid(texel: [u8; 4]) -> Image {
     image([1, 1], false, |_, _, _| texel)
