@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::data::{Budget, Bytes, Folder, Purpose, decode_meshopt, decoded_length};
+use crate::data::{Budget, Bytes, Folder, Purpose, Replacements, decode_meshopt, decoded_length};
 use crate::error::{Error, Result, Within, ensure};
 use crate::schema::{Buffer, BufferView, Id, Meshopt, Root, Size};
 use crate::warnings::Warnings;
@@ -22,11 +22,14 @@ pub struct Document {
     pub folder: Folder,
     pub budget: Budget,
     pub warnings: Warnings,
+    file_bytes: u64,
     json_bytes: u64,
     /// A buffer that cannot be opened is an error only once it is read: meshopt's fallback buffers never are.
     buffers: Vec<Result<Bytes>>,
     /// The views that meshopt compresses, each decoded when first read.
     decoded: Vec<OnceLock<Box<Result<Bytes>>>>,
+    /// The sparse data of each accessor, read once however many primitives and pieces share it.
+    sparse: Vec<OnceLock<Box<Result<Replacements>>>>,
 }
 
 impl Document {
@@ -40,17 +43,30 @@ impl Document {
                 open_buffer(index, buffer, binary.as_ref(), &folder).within(|| format!("buffer {index}"))
             })
             .collect();
-        let budget = Budget::for_input(buffers.iter().flatten().map(Bytes::len).fold(file.len(), u64::saturating_add));
+        let budget = Budget::for_input(file.len().saturating_add(folder.opened_bytes()));
         let decoded = root.buffer_views.iter().map(|_| OnceLock::new()).collect();
+        let sparse = root.accessors.iter().map(|_| OnceLock::new()).collect();
         let json_bytes = file.len() - binary.map_or(0, |binary| binary.len());
-        Ok(Self { root, folder, budget, warnings, json_bytes, buffers, decoded })
+        Ok(Self { root, folder, budget, warnings, file_bytes: file.len(), json_bytes, buffers, decoded, sparse })
     }
 
-    /// About the memory that it holds once every view has been read.
+    /// The size of the file and of the others that have been found so far.
+    pub fn input_bytes(&self) -> u64 {
+        self.file_bytes.saturating_add(self.folder.opened_bytes())
+    }
+
+    /// About the memory that it holds once every view and accessor has been read.
     pub fn resident_bytes(&self) -> u64 {
         let views = (0..).map(Id).zip(self.root.buffer_views.iter());
         let decoded = views.filter(|(_, view)| compression(view).is_some()).map(|(id, _)| self.view_length(id));
-        decoded.fold(self.json_bytes * JSON_GROWTH, u64::saturating_add)
+        let sparse = self.root.accessors.iter().filter_map(|accessor| accessor.sparse.as_deref());
+        let sparse = sparse.map(|sparse| Replacements::bytes(self, sparse));
+        decoded.chain(sparse).fold(self.json_bytes * JSON_GROWTH, u64::saturating_add)
+    }
+
+    /// The sparse data of an accessor. As in [`Self::view`], `read` may not use rayon.
+    pub fn replacements(&self, id: Id, read: impl FnOnce() -> Result<Replacements>) -> Result<&Replacements> {
+        (**self.sparse[id.index()].get_or_init(|| Box::new(read()))).as_ref().map_err(Error::clone)
     }
 
     /// The most bytes that [`Self::view`] can give, found without decompressing.

@@ -44,7 +44,7 @@ impl Model {
         self.document.folder.opened()
     }
 
-    /// About the most memory that it holds until it is dropped: the JSON, the scene and decompressed buffer views.
+    /// About the most memory that it holds until it is dropped: the JSON, the scene, sparse data and decompressed views.
     pub fn resident_bytes(&self) -> u64 {
         self.document.resident_bytes().saturating_add(scene::bytes(&self.scene))
     }

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::component::{Component, Number};
-use super::{Budget, Bytes, Selection};
+use super::{Budget, Bytes, Replacements, Selection};
 use crate::document::Document;
 use crate::error::{Result, Within, bail, ensure, first_error};
-use crate::schema::{self, Id, Shape, SparseArray};
+use crate::schema::{self, Id, Shape};
 
 /// Elements for each parallel job: few enough to be checked while they are still in the cache.
 const JOB: usize = 1 << 15;
@@ -27,9 +27,7 @@ pub struct Accessor<'a> {
     /// Absent when every element is zero.
     stored: Option<Bytes>,
     stride: usize,
-    /// Each element that is replaced, in order, with its place in `replacements`.
-    replaced: Vec<(u32, u32)>,
-    replacements: Vec<u8>,
+    sparse: Option<&'a Replacements>,
     budget: &'a Budget,
 }
 
@@ -42,7 +40,8 @@ impl<'a> Accessor<'a> {
                 accessor.store(document, view, source.byte_offset.0)?;
             }
             if let Some(sparse) = &source.sparse {
-                accessor.replace(document, sparse).within(|| "sparse data")?;
+                let read = || Replacements::read(document, sparse, accessor.count, accessor.element_size());
+                accessor.sparse = Some(document.replacements(id, read).within(|| "sparse data")?);
             }
             Ok(accessor)
         };
@@ -71,8 +70,7 @@ impl<'a> Accessor<'a> {
             normalized,
             stored: None,
             stride: width(shape) * component.size(),
-            replaced: Vec::new(),
-            replacements: Vec::new(),
+            sparse: None,
             budget: &document.budget,
         })
     }
@@ -94,27 +92,6 @@ impl<'a> Accessor<'a> {
         Ok(())
     }
 
-    fn replace(&mut self, document: &Document, sparse: &schema::Sparse) -> Result<()> {
-        let count = sparse.count.0;
-        ensure!(count <= self.count as u64, "its count, {count}, is above the accessor's");
-        let load = |array: &SparseArray, size: usize| -> Result<Vec<u8>> {
-            let bytes = document.view(array.buffer_view)?.slice(array.byte_offset.0, count * size as u64)?;
-            document.budget.spend::<u8>(bytes.len() as usize)?;
-            Ok(bytes.load()?.into_owned())
-        };
-        let component = Component::from_id(sparse.indices.component_type)?;
-        ensure!(u32::ACCEPTS.contains(&component), "its indices are not unsigned integers");
-        let indices = load(&sparse.indices, component.size())?;
-        let indices = indices.chunks_exact(component.size()).map(|bytes| u32::convert(component, false, bytes));
-        self.replaced = indices.zip(0..).collect();
-        self.replaced.sort_unstable();
-        if let Some(&(last, _)) = self.replaced.last() {
-            ensure!((last as usize) < self.count, "index {last} is out of range for {} elements", self.count);
-        }
-        self.replacements = load(&sparse.values, self.element_size())?;
-        Ok(())
-    }
-
     /// The count as declared, to compare with one that is known to be sound.
     pub fn declared_count(&self) -> usize {
         self.count
@@ -123,7 +100,7 @@ impl<'a> Accessor<'a> {
     /// The count, to size arrays by.
     pub fn sound_count(&self) -> Result<usize> {
         ensure!(
-            self.stored.is_some() || self.count <= MAX_UNSTORED.max(self.replaced.len()),
+            self.stored.is_some() || self.count <= MAX_UNSTORED.max(self.sparse.map_or(0, Replacements::len)),
             "accessor {}: its count, {}, is above the limit of {MAX_UNSTORED} for one without a buffer view",
             self.id,
             self.count
@@ -166,8 +143,14 @@ impl<'a> Accessor<'a> {
             ensure!(T::ACCEPTS.contains(&component), "its components are not unsigned integers");
             let mut values = self.budget.zeroed::<[T; N]>(selection.len())?;
             first_error(values.par_chunks_mut(JOB).enumerate().map(|(job, values)| {
-                self.read_stored(selection, job * JOB, values)?;
-                self.read_replaced(selection, job * JOB, values);
+                let start = job * JOB;
+                self.read_stored(selection, start, values)?;
+                if let Some(sparse) = self.sparse {
+                    let positions = start..start + values.len();
+                    sparse.visit(selection, positions, |position, bytes| {
+                        self.convert(bytes, &mut values[position - start])
+                    });
+                }
                 finish(values)
             }))?;
             Ok(values)
@@ -201,16 +184,6 @@ impl<'a> Accessor<'a> {
             first = end;
         }
         Ok(())
-    }
-
-    fn read_replaced<T: Number, const N: usize>(&self, selection: &Selection, start: usize, values: &mut [[T; N]]) {
-        let before = |element: usize| self.replaced.partition_point(|&(replaced, _)| (replaced as usize) < element);
-        let (first, last) = (selection.element(start), selection.element(start + values.len() - 1));
-        for &(element, place) in &self.replaced[before(first)..before(last + 1)] {
-            if let Some(position) = selection.position(element) {
-                self.convert(&self.replacements[place as usize * self.element_size()..], &mut values[position - start]);
-            }
-        }
     }
 
     #[inline]

@@ -15,6 +15,7 @@ pub struct DracoMesh(Mesh);
 impl DracoMesh {
     pub fn decode(document: &Document, view: Id) -> Result<Self> {
         let bytes = document.view(view)?;
+        document.budget.spend::<u8>(bytes.len() as usize)?;
         let bytes = bytes.load()?;
         let most = document.budget.limit();
         let limits = DecodeLimits::default().with_max_faces(most / 64).with_max_decoded_bytes(most);
@@ -23,6 +24,8 @@ impl DracoMesh {
             .decode(&mut DecoderBuffer::new(&bytes).with_limits(limits), &mut mesh)
             .within(|| format!("the Draco data in buffer view {view} is damaged"))?;
         document.budget.spend::<[u32; 3]>(mesh.num_faces())?;
+        let values = (0..mesh.num_attributes()).map(|index| mesh.attribute(index).buffer().data().len());
+        document.budget.spend::<u8>(values.sum())?;
         Ok(Self(mesh))
     }
 

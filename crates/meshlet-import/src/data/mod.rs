@@ -7,6 +7,7 @@ mod component;
 mod draco;
 mod meshopt;
 mod selection;
+mod sparse;
 mod uri;
 
 pub use self::meshopt::{decode_meshopt, decoded_length};
@@ -15,4 +16,5 @@ pub use budget::Budget;
 pub use bytes::Bytes;
 pub use draco::DracoMesh;
 pub use selection::Selection;
+pub use sparse::Replacements;
 pub use uri::{Folder, Purpose};

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 
 /// Indices for each parallel job.
 const JOB: usize = 1 << 16;
+/// Indices that span this many elements each are sorted, which then costs less than a bit for each element.
+const SPARSE_SPAN: usize = 16;
 
 /// Elements in increasing order.
 pub enum Selection {
@@ -20,6 +22,9 @@ impl Selection {
         let join = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
         let extent = |indices: &[u32]| indices.iter().map(|&index| (index, index)).fold((u32::MAX, 0), join);
         let Some((low, high)) = indices.par_chunks(JOB).map(extent).reduce_with(join) else { return Self::Run(0..0) };
+        if (high - low) as usize / SPARSE_SPAN > indices.len() {
+            return Self::by_sorting(indices);
+        }
         let place = |index: u32| ((index - low) as usize / 64, 1u64 << ((index - low) % 64));
 
         let used: Vec<_> = (0..=place(high).0).map(|_| AtomicU64::new(0)).collect();
@@ -51,6 +56,15 @@ impl Selection {
             let (word, bit) = place(*index);
             *index = before[word] + (used[word] & (bit - 1)).count_ones();
         });
+        Self::Scattered(elements)
+    }
+
+    fn by_sorting(indices: &mut [u32]) -> Self {
+        let mut elements = indices.to_vec();
+        elements.par_sort_unstable();
+        elements.dedup();
+        let renumber = |index: &mut u32| *index = elements.partition_point(|element| element < index) as u32;
+        indices.par_iter_mut().with_min_len(JOB).for_each(renumber);
         Self::Scattered(elements)
     }
 

@@ -1,7 +1,7 @@
 //! Follows the URIs of buffers and images, and decides which files a model may read.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -45,6 +45,8 @@ pub struct Folder {
     named: PathBuf,
     allow_outside: bool,
     opened: Mutex<BTreeSet<PathBuf>>,
+    /// The length of each file, under its one real path.
+    lengths: Mutex<HashMap<PathBuf, u64>>,
 }
 
 impl Folder {
@@ -52,12 +54,17 @@ impl Folder {
         let named = model.parent().unwrap_or(model).to_owned();
         let model = std::path::absolute(model).map_err(Error::new)?;
         let path = model.parent().unwrap_or(&model).canonicalize().map_err(Error::new)?;
-        Ok(Self { path, named, allow_outside, opened: Mutex::default() })
+        Ok(Self { path, named, allow_outside, opened: Mutex::default(), lengths: Mutex::default() })
     }
 
     /// The files that URIs have led to, with symbolic links as they are.
     pub fn opened(&self) -> Vec<PathBuf> {
         self.opened.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+
+    /// The size of those files. One that has many names counts once.
+    pub fn opened_bytes(&self) -> u64 {
+        self.lengths.lock().unwrap_or_else(PoisonError::into_inner).values().copied().fold(0, u64::saturating_add)
     }
 
     /// The URI itself, unless it holds the data and so is no use in a message.
@@ -68,8 +75,15 @@ impl Folder {
     pub fn open(&self, uri: &str, purpose: Purpose) -> Result<Bytes> {
         match strip_scheme(uri, "data:") {
             Some(data) => decode_data(data).map(Bytes::from).within(|| "invalid data URI"),
-            None => self.locate(uri, purpose).and_then(|path| Bytes::from_file(&path)).within(|| uri),
+            None => self.open_file(uri, purpose).within(|| uri),
         }
+    }
+
+    fn open_file(&self, uri: &str, purpose: Purpose) -> Result<Bytes> {
+        let path = self.locate(uri, purpose)?;
+        let bytes = Bytes::from_file(&path)?;
+        self.lengths.lock().unwrap_or_else(PoisonError::into_inner).insert(path, bytes.len());
+        Ok(bytes)
     }
 
     fn locate(&self, uri: &str, purpose: Purpose) -> Result<PathBuf> {

@@ -10,7 +10,7 @@ use crate::schema::{self, AlphaMode, MaybeTexture};
 pub fn convert(source: &schema::Material) -> Result<Material> {
     let (pbr, layers) = (&source.pbr_metallic_roughness, &source.extensions);
     let share = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
-    let rgba = |factor: Option<[f32; 4]>| factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE);
+    let rgba = |factor: Option<[f32; 4]>| factor.map_or(Vec4::ONE, Vec4::from_array).clamp(Vec4::ZERO, Vec4::ONE);
     let rgb = |factor: Option<[f32; 3]>| factor.map_or(Vec3::ONE, Vec3::from).max(Vec3::ZERO);
     let scale = |texture: &MaybeTexture| texture.as_ref().and_then(|texture| texture.scale).unwrap_or(1.0);
 

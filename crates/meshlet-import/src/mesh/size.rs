@@ -45,8 +45,8 @@ pub fn of_run(document: &Document, primitive: &Primitive, materials: &Materials,
         triangles,
         vertices: vertices.min(3 * triangles),
         vertex_bytes: 12 + 8 * needs.uv_sets.len() as u64 + sum(&optional),
-        // Finding the vertices that are used takes under two bits for each of the accessor's.
-        scratch_bytes: triangles * sum(&scratch) + vertices / 4,
+        // Finding the vertices that are used takes under two bits for each of the accessor's, or a copy of the indices.
+        scratch_bytes: triangles * sum(&scratch) + (vertices / 4).min(12 * triangles),
     }
 }
 

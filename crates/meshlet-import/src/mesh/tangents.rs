@@ -23,7 +23,7 @@ pub fn normalize(tangents: &mut [[f32; 4]]) -> Result<()> {
 
 fn normalized(tangent: [f32; 4]) -> Option<[f32; 4]> {
     let sign = if tangent[3] < 0.0 { -1.0 } else { 1.0 };
-    Some(Vec4::from(tangent).truncate().try_normalize()?.extend(sign).into())
+    Some(Vec4::from_array(tangent).truncate().try_normalize()?.extend(sign).into())
 }
 
 /// Gives a tangent to each vertex that lacks one. A vertex whose corners disagree, as on a mirror seam, is split.

@@ -66,7 +66,7 @@ fn read_channel(
             let mut rotations = output.read_finite::<4>(&all)?;
             // A spline's tangents are not rotations, and its result is normalized when it is sampled.
             if interpolation != Interpolation::CubicSpline {
-                rotations.iter_mut().for_each(|key| *key = Vec4::from(*key).normalize_or(Vec4::W).into());
+                rotations.iter_mut().for_each(|key| *key = Vec4::from_array(*key).normalize_or(Vec4::W).into());
             }
             rotations.into_flattened()
         }

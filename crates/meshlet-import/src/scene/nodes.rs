@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use meshlet_format::geometry::{MAX_JOINTS, MAX_MORPH_TARGETS};
 use meshlet_format::scene::{Deformation, Node, Scene};
 
 use super::hierarchy::Hierarchy;
@@ -121,6 +122,11 @@ impl Builder<'_> {
         let source = &document.root.nodes[id.index()];
         let Some(mesh) = source.mesh else { return Ok(()) };
         let Some(facts) = self.mesh_facts(mesh) else { return Ok(()) };
+        let targets = facts.target_count;
+        ensure!(
+            targets <= MAX_MORPH_TARGETS,
+            "mesh {mesh} has {targets} morph targets, above the limit of {MAX_MORPH_TARGETS}"
+        );
 
         let drawn = match &source.extensions.instancing {
             None => {
@@ -140,14 +146,14 @@ impl Builder<'_> {
         };
 
         let skin = source.skin.filter(|_| facts.has_joints).map(|skin| self.keep_skin(skin, facts)).transpose()?;
-        if facts.target_count > 0 {
-            self.layout.morphed.insert(id, (drawn.clone(), facts.target_count));
+        if targets > 0 {
+            self.layout.morphed.insert(id, (drawn.clone(), targets));
         } else if skin.is_none() {
             return Ok(());
         }
-        document.budget.spend::<f32>(facts.target_count.saturating_mul(drawn.len()))?;
-        let mut weights = source.weights.as_ref().unwrap_or(&document.root.meshes[mesh.index()].weights).to_vec();
-        weights.resize(facts.target_count, 0.0);
+        document.budget.spend::<f32>(targets.saturating_mul(drawn.len()))?;
+        let given = source.weights.as_ref().unwrap_or(&document.root.meshes[mesh.index()].weights);
+        let weights: Vec<f32> = (0..targets).map(|target| given.get(target).copied().unwrap_or(0.0)).collect();
         ensure!(weights.iter().all(|weight| weight.is_finite()), "its morph weights are not finite");
         self.layout.scene.deformations.extend(drawn.map(|node| Deformation { node, skin, weights: weights.clone() }));
         Ok(())
@@ -155,7 +161,7 @@ impl Builder<'_> {
 
     fn keep_skin(&mut self, id: Id, mesh: MeshFacts) -> Result<u32> {
         let count = self.document.root.skins.find(id)?.joints.len();
-        ensure!((1..=1 << 16).contains(&count), "skin {id} has {count} joints, which is not from 1 to 65536");
+        ensure!((1..=MAX_JOINTS).contains(&count), "skin {id} has {count} joints, which is not from 1 to {MAX_JOINTS}");
         let smallest = &mut self.layout.meshes[mesh.number as usize].joint_count;
         *smallest = Some(smallest.map_or(count, |other| other.min(count)));
         Ok(self.layout.skins.keep(id))

@@ -22,7 +22,7 @@ pub fn of_node(node: &Node) -> Result<Transform> {
 }
 
 fn from_parts(translation: DVec3, rotation: Option<[f32; 4]>, scale: Option<[f32; 3]>) -> Result<Transform> {
-    let (rotation, scale) = (rotation.map_or(Vec4::W, Vec4::from), scale.map_or(Vec3::ONE, Vec3::from));
+    let (rotation, scale) = (rotation.map_or(Vec4::W, Vec4::from_array), scale.map_or(Vec3::ONE, Vec3::from));
     ensure!(rotation.is_finite() && scale.is_finite(), "its transform is not finite");
     Ok(Transform::Parts { translation, rotation: Quat::from_vec4(rotation.normalize_or(Vec4::W)), scale })
 }

@@ -39,7 +39,7 @@ fn clear_unread(level: &mut Level, channels: [bool; 4]) {
 
 fn halve(level: &Level, meaning: Meaning) -> Level {
     let srgb = &*SRGB;
-    let plain = |texel: [u8; 4]| Vec4::from(texel.map(f32::from));
+    let plain = |texel: [u8; 4]| Vec4::from_array(texel.map(f32::from));
     let round = |sum: Vec4| (sum + 0.5).to_array().map(|channel| channel as u8);
     let linear = |[r, g, b, _]: [u8; 4]| Vec3::new(srgb.decode(r), srgb.decode(g), srgb.decode(b));
     let encode = |rgb: Vec3, a: f32| [srgb.encode(rgb.x), srgb.encode(rgb.y), srgb.encode(rgb.z), (a + 0.5) as u8];

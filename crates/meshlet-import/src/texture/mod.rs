@@ -15,7 +15,7 @@ use meshlet_format::texture::{Image, ImageInfo};
 
 use crate::data::{Bytes, Folder, Purpose};
 use crate::document::Document;
-use crate::error::{Result, Within, bail, try_map};
+use crate::error::{Result, Within, bail, ensure, try_map};
 use crate::kept::Kept;
 use crate::schema::{self, Id};
 use usage::Meaning;
@@ -27,6 +27,10 @@ const BATCH_TEXELS: u64 = 1 << 28;
 const WORKING_BYTES: u64 = 12;
 /// The size of an image is nearly always within this many bytes of its file's start.
 const HEADER_BYTES: u64 = 1 << 16;
+/// The texels that any model may have, and those that each byte of its files adds: four times what PNG makes of a blank
+/// eight-bit image. This bounds one that names the same bytes as many images.
+const BASE_TEXELS: u64 = 1 << 31;
+const TEXELS_PER_INPUT_BYTE: u64 = 4096;
 
 /// Uncompressed RGBA texels, in rows from the top.
 struct Level {
@@ -75,6 +79,11 @@ impl<'a> Requests<'a> {
         let turn = Mutex::new(());
         let locate = |_, request: &Request| located.excuse(document, request, request.locate(document, &turn));
         located.files = try_map(&located.requests, locate)?;
+        // A file's bytes count too, since each is read whole.
+        let texels =
+            located.files.iter().flatten().map(|(file, texels)| file.len().max(*texels)).fold(0, u64::saturating_add);
+        let most = document.input_bytes().saturating_mul(TEXELS_PER_INPUT_BYTE).saturating_add(BASE_TEXELS);
+        ensure!(texels <= most, "its images expand to more than {most} texels, too many for its size");
         Ok(located)
     }
 }

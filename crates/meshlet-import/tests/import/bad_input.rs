@@ -4,6 +4,7 @@ use meshlet_import::Options;
 use serde_json::{Value, json};
 
 use crate::model::*;
+use crate::pictures::{base_color, ktx2};
 
 #[track_caller]
 fn assert_bytes_refused(name: &str, bytes: impl AsRef<[u8]>, words: &[&str]) {
@@ -126,4 +127,27 @@ fn a_small_file_may_not_expand_without_bound() {
     let mut model = Model::square().with("nodes/0/name", json!("n".repeat(40_000)));
     let many = model.push("accessors", json!({"componentType": F32, "type": "SCALAR", "count": 100_000}));
     model.with("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/_ID", many).assert_refused(&["expands"]);
+}
+
+#[test]
+fn one_image_may_not_be_decoded_without_bound_under_many_names() {
+    let mut image = ktx2([0; 4]);
+    image[20..28].copy_from_slice(bytemuck::cast_slice(&[4096u32; 2]));
+    let mut model = Model::textured(&image, base_color("OPAQUE"));
+    let (view, primitive) = (model.json["bufferViews"][4].clone(), model.primitive().clone());
+    for _ in 0..200 {
+        let view = model.push("bufferViews", view.clone());
+        let source = model.push("images", json!({"bufferView": view}));
+        let index = model.push("textures", json!({"source": source}));
+        model.add_primitive(primitive.clone());
+        model.primitive()["material"] = model.push("materials", json!({"normalTexture": {"index": index}}));
+    }
+    model.assert_refused(&["images expand"]);
+}
+
+#[test]
+fn more_morph_targets_than_a_file_can_hold() {
+    let with = |count| Model::square().with("meshes/0/primitives/0/targets", json!(vec![json!({}); count]));
+    assert_eq!(with(4096).mesh().targets.len(), 4096);
+    with(4097).assert_refused(&["mesh 0", "4097 morph targets"]);
 }

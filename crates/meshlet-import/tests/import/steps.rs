@@ -4,7 +4,7 @@ use meshlet_format::source::{Detail, Pieces};
 use meshlet_import::Options;
 use serde_json::{Value, json};
 
-use crate::model::{Model, corners, write};
+use crate::model::{Model, U32, corners, write};
 
 fn open(model: &Model, folder: &tempfile::TempDir) -> meshlet_import::Model {
     write(&folder.path().join("a.gltf"), model.gltf("a.bin"));
@@ -46,4 +46,24 @@ fn pieces_make_up_the_mesh_in_every_mode() {
 fn a_count_that_the_data_cannot_hold_does_not_swell_the_size() {
     let model = Model::square().with("accessors/1/count", json!(4_000_000_000u32));
     assert!(open(&model, &tempfile::tempdir().unwrap()).mesh_sizes()[0].triangles <= 8);
+}
+
+#[test]
+fn primitives_that_share_a_large_sparse_accessor_pay_only_for_their_own_vertices() {
+    const VERTICES: u32 = 100_000;
+    const PRIMITIVES: usize = 5000;
+    let mut model = Model::square();
+    let positions = Vec::from_iter((0..VERTICES).map(|vertex| [vertex as f32, 1.0, 0.0]));
+    let indices = json!({"bufferView": model.view(&Vec::from_iter(0..VERTICES)), "componentType": U32});
+    let sparse = json!({"count": VERTICES, "indices": indices, "values": {"bufferView": model.view(&positions)}});
+    model.json["accessors"][0]["sparse"] = sparse;
+    model.json["accessors"][0]["count"] = json!(VERTICES);
+    model.json["accessors"][0]["bufferView"] = Value::Null;
+    let triangle = [VERTICES - 1, 0, 7];
+    model.indices(&triangle);
+    model.json["meshes"][0]["primitives"] = json!(vec![model.primitive().clone(); PRIMITIVES]);
+
+    assert!(open(&model, &tempfile::tempdir().unwrap()).mesh_sizes()[0].scratch_bytes <= 12 * PRIMITIVES as u64);
+    let mesh = model.mesh();
+    assert!(corners(&mesh.positions, &mesh.indices) == corners(&positions, &triangle).repeat(PRIMITIVES));
 }
