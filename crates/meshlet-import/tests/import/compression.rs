@@ -89,8 +89,8 @@ fn meshopt_parameters_that_would_abort_the_library_are_errors() {
     }
 }
 
-/// The square with Draco positions, and Draco colours whose red and green repeat X and Y.
-pub fn draco_square(speed: i32) -> Model {
+/// The square's colours, whose red and green repeat X and Y, and its positions.
+pub fn draco_stream(speed: i32) -> Vec<u8> {
     let mut mesh = Mesh::new();
     let colors = SQUARE.map(|position| position.map(|coordinate| coordinate as u8 * 255));
     for (kind, component, bytes) in [
@@ -109,13 +109,16 @@ pub fn draco_square(speed: i32) -> Model {
     options.set_attribute_int(1, "quantization_bits", 12);
     encoder.set_mesh(mesh);
     encoder.encode(&options, &mut encoded).unwrap();
+    encoded.data().to_vec()
+}
 
+pub fn draco_square(speed: i32) -> Model {
     let mut model =
         Model::square().with("accessors/0/bufferView", Value::Null).with("accessors/1/bufferView", Value::Null);
     let colors = json!({"componentType": U8, "normalized": true, "count": 4, "type": "VEC3"});
     model.primitive()["attributes"]["COLOR_0"] = model.push("accessors", colors);
     model.primitive()["extensions"]["KHR_draco_mesh_compression"] =
-        json!({"bufferView": model.view(encoded.data()), "attributes": {"COLOR_0": 0, "POSITION": 1}});
+        json!({"bufferView": model.view(&draco_stream(speed)), "attributes": {"COLOR_0": 0, "POSITION": 1}});
     model.with("extensionsRequired", json!(["KHR_draco_mesh_compression"]))
 }
 

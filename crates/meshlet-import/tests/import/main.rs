@@ -11,5 +11,6 @@ mod motion;
 mod pictures;
 mod random;
 mod scenes;
+mod seeds;
 mod steps;
 mod textures;

@@ -1,0 +1,6 @@
+//! Draco streams, through the importer.
+#![no_main]
+
+use meshlet_fuzz::{engine, gltf};
+
+libfuzzer_sys::fuzz_target!(init: engine::use_one_thread(), |input: &[u8]| { gltf::import_draco(input); });
