@@ -52,13 +52,16 @@ fn cached(
 ) -> Result<f32> {
     let Some(folder) = folder else { return measure() };
     let file = folder.join(format!("software-edge-{}-{vendor:x}-{device:x}-{driver:x}.txt", env!("CARGO_PKG_VERSION")));
-    if let Some(edge) =
-        std::fs::read_to_string(&file).ok().and_then(|text| text.parse().ok()).filter(|edge| *edge >= 0.0)
+    // A file that a full disk has cut short lacks the end of its line.
+    if let Some(edge) = std::fs::read_to_string(&file)
+        .ok()
+        .and_then(|text| text.strip_suffix('\n')?.parse().ok())
+        .filter(|edge| *edge >= 0.0)
     {
         return Ok(edge);
     }
     let edge = measure()?;
-    if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, edge.to_string())) {
+    if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, format!("{edge}\n"))) {
         tracing::debug!("cannot keep the calibration in {}: {error}", file.display());
     }
     Ok(edge)
@@ -147,5 +150,9 @@ mod tests {
         assert_eq!(edge([1, 2, 3], f32::INFINITY), f32::INFINITY);
         assert_eq!(edge([1, 2, 3], 8.0), f32::INFINITY);
         assert_eq!(edge([1, 2, 4], 8.0), 8.0);
+        for file in std::fs::read_dir(folder.path().join("new")).unwrap() {
+            std::fs::write(file.unwrap().path(), "5").unwrap();
+        }
+        assert_eq!(edge([1, 2, 4], 512.0), 512.0, "one that is cut short is measured again");
     }
 }

@@ -100,6 +100,7 @@ impl HostOutput<'_> {
         let plain = [
             Format::R8G8B8A8_UNORM,
             Format::B8G8R8A8_UNORM,
+            Format::A8B8G8R8_UNORM_PACK32,
             Format::A2B10G10R10_UNORM_PACK32,
             Format::A2R10G10B10_UNORM_PACK32,
         ];
