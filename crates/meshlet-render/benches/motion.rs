@@ -101,7 +101,7 @@ fn time(
     offscreen.settle(camera, &settings)?;
     let (mut cpu, mut gpu) = (Vec::new(), Vec::new());
     for frame in 0..FRAMES {
-        offscreen.wait_for_room()?;
+        offscreen.queue.wait_for_room()?;
         let start = Instant::now();
         edit(offscreen.renderer.scene_mut(), frame)?;
         offscreen.submit(camera, &settings)?;

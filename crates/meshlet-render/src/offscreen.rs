@@ -7,11 +7,12 @@ use meshlet_gpu::{Buffer, Device, Image, Memory, Queue, Work};
 use crate::renderer::Outputs;
 use crate::{Camera, Error, Pick, Renderer, Report, Result, Scene, Settings};
 
-/// A renderer that submits and waits by itself. Keep one at a time on a device.
+/// A renderer that submits and waits by itself.
 pub struct Offscreen {
     /// The renderer.
     pub renderer: Renderer,
-    queue: Queue,
+    /// Where its frames go. A window can present through it too.
+    pub queue: Queue,
     device: Arc<Device>,
     /// The last frame's picture.
     picture: Option<Arc<Image>>,
@@ -28,11 +29,6 @@ impl Offscreen {
         })
     }
 
-    /// Waits until [`Self::submit`] would not have to.
-    pub fn wait_for_room(&mut self) -> Result<()> {
-        Ok(self.queue.wait_for_room()?)
-    }
-
     /// Submits a frame. Its report comes from [`Renderer::take_report`] once it is complete.
     pub fn submit(&mut self, camera: &Camera, settings: &Settings) -> Result<()> {
         self.submit_with_distances(camera, settings, None)
@@ -44,16 +40,20 @@ impl Offscreen {
         settings: &Settings,
         distances: Option<&Buffer>,
     ) -> Result<()> {
-        let picture = self.queue.submit(|commands| {
-            self.renderer.record_to(commands, camera, settings, Outputs { distances, host: None })
-        })?;
-        self.picture = Some(picture);
+        self.queue.wait_for_room()?;
+        let (held, outputs) = (self.device.allocated_bytes(), Outputs { distances, host: None });
+        let mut submit = || self.queue.submit(|commands| self.renderer.record_to(commands, camera, settings, outputs));
+        self.picture = Some(match submit() {
+            // New targets or queues did not fit beside the old ones, which are free now.
+            Err(Error::Gpu(error)) if error.is_out_of_memory() && self.device.allocated_bytes() < held => submit()?,
+            picture => picture?,
+        });
         Ok(())
     }
 
-    /// Waits until every frame is complete.
-    pub fn wait_idle(&mut self) -> Result<()> {
-        Ok(self.queue.wait_idle()?)
+    /// The last frame's picture, as [`Renderer::record`] gives it.
+    pub fn image(&self) -> Option<Arc<Image>> {
+        self.picture.clone()
     }
 
     /// Draws one frame, whatever comes of it, and waits for it. Earlier reports are dropped.
@@ -104,7 +104,7 @@ impl Offscreen {
             commands.barrier_for_host();
             Ok::<_, Error>(())
         })?;
-        self.wait_idle()?;
+        self.queue.wait_idle()?;
         Ok(buffer.bytes().to_vec())
     }
 
@@ -119,7 +119,7 @@ impl Offscreen {
     }
 
     fn last_report(&mut self) -> Result<Report> {
-        self.wait_idle()?;
+        self.queue.wait_idle()?;
         let mut last = None;
         while let Some(report) = self.renderer.take_report()? {
             last = Some(report);

@@ -25,7 +25,7 @@ pub fn abandon_and_exit(code: i32) -> ! {
 }
 
 /// Replaces a small file, whole or not at all.
-pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let draft = Draft::beside(path)?;
     (&draft.file).write_all(contents)?;
     draft.commit(path)

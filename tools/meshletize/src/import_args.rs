@@ -9,23 +9,25 @@ use meshlet_import::{Options, Up};
 pub struct ImportArgs {
     /// Which of a glTF file's scenes to use, from 0 [default: the one that the file names]
     #[arg(long, value_name = "N")]
-    scene: Option<usize>,
+    pub scene: Option<usize>,
     /// The axis that points up in the model
     #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    up: Axis,
+    pub up: Axis,
     /// Draw both sides of every triangle
     #[arg(long)]
-    double_sided: bool,
+    pub double_sided: bool,
     /// Leave out textures that are missing or cannot be decoded, with a warning
     #[arg(long)]
-    allow_missing_textures: bool,
+    pub allow_missing_textures: bool,
     /// Let the model name any file outside its folder. Only for models that you trust
     #[arg(long)]
-    allow_outside_files: bool,
+    pub allow_outside_files: bool,
 }
 
+/// [`Up`], as the command line spells it.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-enum Axis {
+#[allow(missing_docs, reason = "clap would print them")]
+pub enum Axis {
     Y,
     Z,
 }

@@ -132,14 +132,14 @@ fn draw(
     let (mut reports, mut cpu_ms, mut intervals) = (Vec::new(), Vec::new(), Vec::new());
     let mut previous = Instant::now();
     for frame in 1..=frames {
-        offscreen.wait_for_room()?;
+        offscreen.queue.wait_for_room()?;
         let start = Instant::now();
         viewpoint.orbit(orbit);
         offscreen.submit(&viewpoint.camera, settings)?;
         cpu_ms.push(milliseconds(start));
         intervals.push(milliseconds(std::mem::replace(&mut previous, Instant::now())));
         if frame == frames {
-            offscreen.wait_idle()?;
+            offscreen.queue.wait_idle()?;
         }
         while let Some(report) = offscreen.renderer.take_report()? {
             reports.push(report);

@@ -7,7 +7,7 @@ use meshlet_render::gpu::{Device, DeviceOptions, Error, Instance, Surface, Valid
 use meshlet_render::{Path, Raster};
 use meshletize::printable;
 
-use crate::args::Args;
+use crate::args::{Args, bytes};
 
 fn options(args: &Args) -> DeviceOptions<'static> {
     DeviceOptions { without_mesh_shaders: args.fallback, ..Default::default() }
@@ -15,7 +15,9 @@ fn options(args: &Args) -> DeviceOptions<'static> {
 
 pub fn open(args: &Args, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Arc<Device>> {
     let index = args.device.as_deref().map(|name| name.parse().or_else(|_| find(name, instance, options(args))));
-    Ok(Device::new(instance, DeviceOptions { surface, index: index.transpose()?, ..options(args) })?)
+    let device = Device::new(instance, DeviceOptions { surface, index: index.transpose()?, ..options(args) })?;
+    device.set_memory_limit(args.gpu_memory.map_or(u64::MAX, bytes));
+    Ok(device)
 }
 
 /// The first device with this in its name, in either case.

@@ -11,8 +11,8 @@ use meshlet_render::gpu::Device;
 use meshlet_render::{AnimationInfo, AssetId, Budgets, InstanceId, Playback, Scene};
 use meshletize::{Event, Options};
 
-use crate::args::Args;
-use crate::{cache, demo, terminal};
+use crate::args::{Args, bytes};
+use crate::{cache, demo, output, terminal};
 
 /// What a scene was made of.
 #[derive(Default)]
@@ -48,8 +48,10 @@ impl Contents {
 /// The budgets that the command line asks for, and otherwise those that suit the memory that is free now.
 pub fn budgets(args: &Args, device: &Device) -> Budgets {
     let defaults = Budgets::for_device(device);
-    let bytes = |mebibytes: Option<f32>, default| mebibytes.map_or(default, |it| (f64::from(it) * 1048576.0) as u64);
-    Budgets { geometry: bytes(args.budget, defaults.geometry), textures: bytes(args.texture_budget, defaults.textures) }
+    Budgets {
+        geometry: args.budget.map_or(defaults.geometry, bytes),
+        textures: args.texture_budget.map_or(defaults.textures, bytes),
+    }
 }
 
 /// Fills an empty scene. The bar follows each conversion.
@@ -58,6 +60,7 @@ pub fn load(args: &Args, mut scene: Scene, bar: &ProgressBar) -> Result<(Scene, 
     for path in &args.scenes {
         assets.push(open(path, args, &mut scene, &mut contents, bar).with_context(|| path.display().to_string())?);
     }
+    args.outputs().try_for_each(|path| output::check_spares(path, &contents.inputs))?;
     if assets.is_empty() {
         let mut file = Cursor::new(Vec::new());
         meshletize::write_scene(demo::scene(), &Default::default(), &mut file, |_| {})?;

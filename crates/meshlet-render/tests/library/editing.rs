@@ -166,7 +166,7 @@ fn a_pick_in_flight_never_names_the_successor_of_a_removed_instance() {
         rig.scene().remove_instance(old).unwrap();
         rig.scene().update().unwrap();
         let new = rig.scene().add_instance(asset, sized(1.0)).unwrap();
-        rig.offscreen.wait_idle().unwrap();
+        rig.offscreen.queue.wait_idle().unwrap();
         assert_eq!(rig.offscreen.renderer.take_report().unwrap().unwrap().pick, None);
         assert_eq!(rig.offscreen.pick(&front(4.0), &unlit([32, 32]), [9, 16]).unwrap().unwrap().instance, new);
     });

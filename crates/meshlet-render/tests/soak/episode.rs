@@ -81,6 +81,8 @@ impl<'a> Episode<'a> {
             _ => {}
         }
         shots::vary(random, &mut self.settings, 0.02, rig.device.capabilities(), self.side);
+        // Shadow views do not shrink with the picture, and a software driver takes seconds to fill them with a crowd.
+        self.settings.shadows &= rig.scene().instance_count() <= self.side * self.side / 128;
         let renderer = &mut rig.offscreen.renderer;
         match random.below(200) {
             0..8 => renderer.cut(),

@@ -10,6 +10,8 @@ mod dice;
 mod disk;
 mod edits;
 mod episode;
+mod failures;
+mod faults;
 #[allow(dead_code)]
 #[path = "../library/hlsl.rs"]
 mod hlsl;

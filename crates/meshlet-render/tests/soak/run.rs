@@ -9,6 +9,7 @@ use meshlet_render::gpu::DeviceOptions;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::episode::{Episode, SHADER};
+use crate::faults::turn;
 use crate::support::rig::Rig;
 
 #[global_allocator]
@@ -33,6 +34,8 @@ fn at_rest(rig: &mut Rig) -> (u64, usize) {
 
 #[test]
 fn random_frames_are_silent_and_leak_nothing() {
+    // The heap is the whole program's.
+    let _turn = turn();
     let (first, frames, side) = (variable("SOAK_SEED", 1), variable("SOAK_FRAMES", 80), variable("SOAK_SIDE", 48));
     LazyLock::force(&SHADER);
     let lesser = DeviceOptions { without_atomics_64: true, without_block_compression: true, ..Default::default() };

@@ -73,6 +73,7 @@ fn words(args: &Args, shown: &Shown) -> Result<Vec<String>> {
     words.value("animation", changed(args.animation, usual.animation));
     words.value("budget", args.budget);
     words.value("texture-budget", args.texture_budget);
+    words.value("gpu-memory", args.gpu_memory);
     words.value("device", args.device.as_ref());
     words.value("path", args.path.filter(|_| !args.fallback).map(name));
     words.value("raster", changed(args.raster, usual.raster).map(name));
@@ -144,7 +145,7 @@ mod tests {
     #[test]
     fn every_flag_that_shapes_the_picture_comes_back() {
         let flags = "meshview --size 64x48 --scene 1 --up z --time -0.5 --animation 2 --budget 3 --texture-budget 4 \
-            --device 1 --path mesh --raster hardware --raster-threshold inf --lod-error 0.1 --view base-color \
+            --gpu-memory 9 --device 1 --path mesh --raster hardware --raster-threshold inf --lod-error 0.1 --view base-color \
             --pyramid-level 5 --exposure -1.5 --sun -1,0,0 --camera 3 --fov 30 --near 0.2 --observer 0,0,4 \
             --observer-target 0,0,0 --split --no-cull --no-frustum --no-cones --no-occlusion --no-shadows \
             --no-shadow-cache --no-antialiasing --double-sided --allow-missing-textures --allow-outside-files";

@@ -9,16 +9,17 @@ use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use meshlet_render::gpu::Device;
 use meshlet_render::{Budgets, Scene};
+use meshletize::ImportArgs;
 
 use super::watch::Watch;
-use crate::args::{Args, Import};
+use crate::args::Args;
 use crate::scene::{self, Contents};
 
 /// What a scene is loaded from.
 #[derive(Clone, PartialEq)]
 pub struct Request {
     pub scenes: Vec<PathBuf>,
-    pub import: Import,
+    pub import: ImportArgs,
 }
 
 pub struct Loaded {

@@ -22,7 +22,8 @@ fn a_wrong_call_exits_with_2_and_names_a_flag() {
     let folder = Folder::with(model::panels());
     let calls = "--unknown; --size 0x4; --size 640; --path fast; --view depth; --bench 0; --fov 180; --near 0; \
         --lod-error=-1; --orbit nan; --eye 1,2,3; --target 1,2 --eye 1,2,3; --sun 0,0,0; --fallback --path task; \
-        --camera 0 --eye 1,2,3 --target 0,0,0; --differences out.png; --observer-target 1,2,3; --up x; --pyramid-level 0";
+        --camera 0 --eye 1,2,3 --target 0,0,0; --differences out.png; --observer-target 1,2,3; --up x; --pyramid-level 0; \
+        --depth scene.gltf; --stats other.GLB";
     for call in calls.split("; ") {
         let message = failure(&mut folder.command(&format!("scene.gltf --screenshot out.png {call}")), 2);
         assert!(message.contains(call.split([' ', '=']).next().unwrap()), "{call}: {message}");
@@ -67,6 +68,31 @@ fn an_impossible_request_exits_with_1_and_says_why() {
         let message = failure(&mut folder.command(&format!("scene.gltf {usual} {flags}")), 1);
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn running_out_of_gpu_memory_says_so_and_leaves_the_old_results() {
+    let folder = Folder::with(model::panels());
+    let outputs = ["out.png", "out.pfm", "out.json"];
+    outputs.iter().for_each(|name| fs::write(folder.path(name), "old").unwrap());
+    // The first fails while the scene loads, and the second at the first frame.
+    for mebibytes in [0.01, 8.0] {
+        let flags = format!("--size 2000x2000 --budget 1 --texture-budget 1 --gpu-memory {mebibytes}");
+        let call = format!("scene.gltf --screenshot out.png --depth out.pfm --stats out.json {flags}");
+        let message = failure(&mut folder.command(&call), 1);
+        assert!(message.contains("out of GPU memory"), "{message}");
+        assert!(outputs.iter().all(|name| fs::read(folder.path(name)).unwrap() == b"old"));
+    }
+}
+
+#[test]
+fn a_result_never_replaces_a_file_of_the_scene() {
+    let folder = Folder::with(model::panels());
+    fs::rename(folder.path("scene.gltf"), folder.path("scene.json")).unwrap();
+    let model = fs::read(folder.path("scene.json")).unwrap();
+    let message = failure(&mut folder.command(&format!("scene.json {HEADLESS} --stats ./scene.json")), 1);
+    assert!(message.contains("the scene is made from it"), "{message}");
+    assert_eq!(fs::read(folder.path("scene.json")).unwrap(), model);
 }
 
 #[test]

@@ -76,7 +76,12 @@ impl Rig {
     pub fn new(options: DeviceOptions) -> Self {
         let log = ValidationLog::default();
         let instance = Instance::new(None, Some(log.clone())).unwrap_or_else(|error| panic!("{error}"));
-        let device = Device::new(&instance, options).unwrap_or_else(|error| panic!("{error}"));
+        Self::on(&instance, log, options)
+    }
+
+    /// On an instance that reports to this log.
+    pub fn on(instance: &Arc<Instance>, log: ValidationLog, options: DeviceOptions) -> Self {
+        let device = Device::new(instance, options).unwrap_or_else(|error| panic!("{error}"));
         let scene = Scene::load(&device, Cursor::new(World::default().file())).unwrap();
         Self { offscreen: Offscreen::new(&device, scene).unwrap(), device, log, has_own_environment: false }
     }

@@ -7,11 +7,12 @@ mod options;
 use egui::{CentralPanel, CollapsingHeader, ScrollArea, Ui};
 use meshlet_render::gpu::Device;
 use meshlet_render::{Report, Scene};
+use meshletize::ImportArgs;
 
 use super::controls::{Action, Controls};
 use super::stage::Stage;
 use super::title;
-use crate::args::{Args, Import};
+use crate::args::Args;
 
 /// In points.
 pub const WIDTH: f32 = 320.0;
@@ -20,7 +21,7 @@ pub const WIDTH: f32 = 320.0;
 pub struct Panel<'a> {
     pub args: &'a mut Args,
     /// For the next load.
-    pub import: &'a mut Import,
+    pub import: &'a mut ImportArgs,
     pub controls: &'a mut Controls,
     pub stage: Option<&'a Stage>,
     pub scene: &'a Scene,

@@ -4,10 +4,11 @@ use clap::ValueEnum;
 use egui::{Color32, ComboBox, DragValue, Slider, SliderClamping, Ui};
 use glam::DVec3;
 use meshlet_render::Raster;
+use meshletize::Axis;
 use meshletize::printable;
 
 use super::Panel;
-use crate::args::{Axis, RasterName, ViewName, name};
+use crate::args::{RasterName, ViewName, name};
 use crate::window::controls::{Action, SPEEDS};
 use crate::window::navigation::Motion;
 use crate::window::stage::Stage;

@@ -55,7 +55,6 @@ impl Viewer {
     fn choose_camera(&mut self, number: usize) -> Result<()> {
         let (settings, count) = (self.settings(), self.offscreen.renderer.scene().cameras().len());
         let Some(stage) = self.stage.as_mut().filter(|_| number < count) else { return Ok(()) };
-        self.queue.wait_idle()?;
         self.is_settled = false;
         stage.cameras.choose(number, &self.args, &mut self.offscreen, &settings)
     }

@@ -79,7 +79,7 @@ impl Viewer {
 
     /// A new version of the same files keeps the cameras and the time.
     fn show(&mut self, Loaded { scene, contents, request }: Loaded) -> Result<()> {
-        self.queue.wait_idle()?;
+        self.offscreen.queue.wait_idle()?;
         self.offscreen.renderer.set_scene(scene)?;
         self.notices.report(Topic::Drawing, Ok(()));
         (self.failure, self.is_damaged) = (None, false);

@@ -1,11 +1,19 @@
 //! The command line.
 
+mod choices;
+mod settings;
+mod values;
+
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 use glam::DVec3;
-use meshlet_render::{Path, Raster, Settings, Show};
-use meshletize::{ImportOptions, Up};
+use meshlet_render::Settings;
+use meshletize::ImportArgs;
+
+pub use self::choices::{PathName, RasterName, ViewName, name};
+pub use self::values::bytes;
+use self::values::{direction, number, output, point, size};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,6 +44,9 @@ pub struct Args {
     /// The most GPU memory that textures may take [default: a third of what is free]
     #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
     pub texture_budget: Option<f32>,
+    /// The most GPU memory that all buffers and images together may take [default: whatever the driver gives]
+    #[arg(long, value_name = "MIB", value_parser = number(|it| it > 0.0, "above 0"))]
+    pub gpu_memory: Option<f32>,
 
     /// A number from --list-devices, or part of a name [default: the best GPU that can present to the window]
     #[arg(long, value_name = "DEVICE")]
@@ -157,7 +168,7 @@ pub struct Args {
     pub observer_target: Option<DVec3>,
 
     #[command(flatten)]
-    pub import: Import,
+    pub import: ImportArgs,
     /// The most that the cache of converted files may take
     #[arg(long, value_name = "MIB", default_value_t = 8192, help_heading = "Importing")]
     pub cache_limit: u32,
@@ -173,10 +184,10 @@ pub struct Args {
     pub no_panel: bool,
 
     /// Write the frame once it has settled
-    #[arg(long, value_name = "FILE.png", help_heading = "Without a window")]
+    #[arg(long, value_name = "FILE.png", value_parser = output(), help_heading = "Without a window")]
     pub screenshot: Option<PathBuf>,
     /// Write each pixel's distance along the camera's axis, 0 where there is no surface
-    #[arg(long, value_name = "FILE.pfm", help_heading = "Without a window")]
+    #[arg(long, value_name = "FILE.pfm", value_parser = output(), help_heading = "Without a window")]
     pub depth: Option<PathBuf>,
     /// Draw this many timed frames after a warm-up
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Without a window")]
@@ -185,94 +196,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "path", help_heading = "Without a window")]
     pub compare: bool,
     /// Write the comparison's table
-    #[arg(long, value_name = "FILE.json", requires = "compare", help_heading = "Without a window")]
+    #[arg(long, value_name = "FILE.json", value_parser = output(), requires = "compare", help_heading = "Without a window")]
     pub compare_json: Option<PathBuf>,
     /// Write a picture in which the pixels that differ in any row are red
-    #[arg(long, value_name = "FILE.png", requires = "compare", help_heading = "Without a window")]
+    #[arg(long, value_name = "FILE.png", value_parser = output(), requires = "compare", help_heading = "Without a window")]
     pub differences: Option<PathBuf>,
     /// Write the frame's times and counts. With a window, those of the last view when it closes
-    #[arg(long, value_name = "FILE.json", help_heading = "Without a window")]
+    #[arg(long, value_name = "FILE.json", value_parser = output(), help_heading = "Without a window")]
     pub stats: Option<PathBuf>,
-}
-
-/// How glTF files are read.
-#[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
-#[command(next_help_heading = "Importing")]
-pub struct Import {
-    /// Which of a glTF file's scenes to show, from 0 [default: the one that the file names]
-    #[arg(long, value_name = "N")]
-    pub scene: Option<usize>,
-    /// The axis that points up in the model
-    #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true)]
-    pub up: Axis,
-    /// Draw both sides of every triangle
-    #[arg(long)]
-    pub double_sided: bool,
-    /// Leave out textures that are missing or cannot be decoded, with a warning
-    #[arg(long)]
-    pub allow_missing_textures: bool,
-    /// Let the model name any file outside its folder. Only for models that you trust
-    #[arg(long)]
-    pub allow_outside_files: bool,
-}
-
-impl From<Import> for ImportOptions {
-    fn from(Import { scene, up, double_sided, allow_missing_textures, allow_outside_files }: Import) -> Self {
-        let up = if up == Axis::Z { Up::Z } else { Up::Y };
-        Self { scene, up, double_sided, allow_missing_textures, allow_outside_files }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Axis {
-    Y,
-    Z,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum PathName {
-    /// Task shaders cull, and launch mesh shaders
-    Task,
-    /// Compute culls, and mesh shaders draw
-    Mesh,
-    /// Compute culls, and the vertex pipeline draws
-    Indirect,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum RasterName {
-    Auto,
-    Hardware,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum ViewName {
-    Shaded,
-    Clusters,
-    Triangles,
-    Lod,
-    BaseColor,
-    Normal,
-    Spheres,
-    Overdraw,
-    Rasterizer,
-    Pyramid,
-    Cascades,
-}
-
-impl From<PathName> for Path {
-    fn from(name: PathName) -> Self {
-        match name {
-            PathName::Task => Self::Task,
-            PathName::Mesh => Self::Mesh,
-            PathName::Indirect => Self::Indirect,
-        }
-    }
-}
-
-/// A choice as the command line spells it.
-pub fn name(choice: impl ValueEnum) -> String {
-    choice.to_possible_value().expect("no choice is skipped").get_name().to_owned()
 }
 
 impl Args {
@@ -289,98 +220,8 @@ impl Args {
         [if self.split { width.div_ceil(2) } else { width }, height]
     }
 
-    /// All but the observer.
-    pub fn settings(&self) -> Settings {
-        let defaults = Settings::default();
-        Settings {
-            size: self.size.unwrap_or(defaults.size),
-            path: self.path.map(Path::from),
-            raster: match self.raster {
-                RasterName::Auto => Raster::Auto,
-                RasterName::Hardware => Raster::Hardware,
-            },
-            software_edge: self.raster_threshold,
-            lod_error: self.lod_error,
-            culling: !self.no_cull,
-            frustum: !self.no_frustum,
-            cones: !self.no_cones,
-            occlusion: !self.no_occlusion,
-            shadows: !self.no_shadows,
-            shadow_cache: !self.no_shadow_cache,
-            antialiasing: !self.no_antialiasing,
-            show: match self.view {
-                ViewName::Shaded => Show::Shaded,
-                ViewName::BaseColor => Show::BaseColor,
-                ViewName::Normal => Show::Normal,
-                ViewName::Clusters => Show::Clusters,
-                ViewName::Triangles => Show::Triangles,
-                ViewName::Lod => Show::Lod,
-                ViewName::Spheres => Show::Spheres,
-                ViewName::Overdraw => Show::Overdraw,
-                ViewName::Rasterizer => Show::Rasterizer,
-                ViewName::Pyramid => Show::Pyramid,
-                ViewName::Cascades => Show::Cascades,
-            },
-            pyramid_level: self.pyramid_level,
-            split: self.split,
-            sun: self.sun.map(|sun| sun.as_vec3()),
-            exposure: self.exposure,
-            time: self.time.unwrap_or_default(),
-            ..defaults
-        }
-    }
-}
-
-fn number(allowed: fn(f32) -> bool, range: &'static str) -> impl Fn(&str) -> Result<f32, String> + Clone {
-    move |text| text.parse().ok().filter(|it| allowed(*it)).ok_or_else(|| format!("expected a number that is {range}"))
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|side| *side > 0);
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or("expected a width and a height, such as 1280x720")
-}
-
-fn point(text: &str) -> Result<DVec3, &'static str> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let point = numbers.and_then(|numbers| numbers.try_into().ok()).map(DVec3::from_array);
-    point.filter(|point| point.is_finite()).ok_or("expected three numbers, such as 0,1.5,-4")
-}
-
-fn direction(text: &str) -> Result<DVec3, &'static str> {
-    point(text)?.try_normalize().ok_or("a direction cannot be zero")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_switch_changes_its_own_setting_alone() {
-        let usual = Settings::default();
-        for (flag, expected) in [
-            ("--no-cull", Settings { culling: false, ..usual }),
-            ("--no-frustum", Settings { frustum: false, ..usual }),
-            ("--no-cones", Settings { cones: false, ..usual }),
-            ("--no-occlusion", Settings { occlusion: false, ..usual }),
-            ("--no-shadow-cache", Settings { shadow_cache: false, ..usual }),
-            ("--raster=hardware", Settings { raster: Raster::Hardware, ..usual }),
-            ("--pyramid-level=7", Settings { pyramid_level: 7, ..usual }),
-        ] {
-            assert_eq!(Args::parse_from(["meshview", flag]).settings(), expected, "{flag}");
-        }
-    }
-
-    #[test]
-    fn the_size_without_a_window_is_full_hd() {
-        assert_eq!(Args::parse_from(["meshview"]).settings().size, [1920, 1080]);
-    }
-
-    #[test]
-    fn each_view_is_the_renderers_of_the_same_name() {
-        for &view in ViewName::value_variants() {
-            let show = Args::parse_from(["meshview", "--view", &name(view)]).settings().show;
-            assert_eq!(format!("{show:?}"), format!("{view:?}"));
-        }
+    /// The files that results go to.
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.screenshot, &self.depth, &self.compare_json, &self.differences, &self.stats].into_iter().flatten()
     }
 }
