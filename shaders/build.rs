@@ -41,6 +41,7 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("MeshFragmentAtomics", "hardware.frag", &["AFTER_MESH", "ATOMICS_64"]),
     ("MeshFragmentAttachment", "hardware.frag", &["AFTER_MESH", "ATTACHMENT"]),
     ("Pyramid", "pyramid.comp", &[]),
+    ("SortFragments", "sort_fragments.comp", &[]),
     ("VisibleRange", "visible_range.comp", &[]),
     ("BinLights", "bin_lights.comp", &[]),
     ("Shade", "shade.comp", &[]),

@@ -3,6 +3,7 @@
 // `index` says whether any instance has moved.
 #include "cluster.glsl"
 #include "picture.glsl"
+#include "slice.glsl"
 #include "visibility.glsl"
 
 layout(local_size_x = PIXEL_GROUP_WIDTH, local_size_y = PIXEL_GROUP_HEIGHT) in;
@@ -74,8 +75,8 @@ vec4 moved_history(ivec2 pixel, vec4 color) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, frame.size))) return;
+    ivec2 pixel = BAND_PIXEL;
+    if (!in_band(pixel)) return;
     vec4 color = load_color(frame.colors, pixel);
     if (frame.sample_weight < 1.0) {
         color = mix(

@@ -15,6 +15,10 @@ shared uint nearest_bits;
 shared uint used_slices;
 shared uint reaching[MAX_LIGHTS / 32];
 
+uvec2 this_tile() {
+    return gl_WorkGroupID.xy + band_origin() / LIGHT_TILE;
+}
+
 // A bit for each slice that a range of distances touches. Slices grow with distance.
 uint slices_of(vec2 distances, vec2 tile_distances) {
     float origin = frame.camera.orthographic != 0
@@ -41,7 +45,7 @@ bool reaches_tile(uint index, vec2 tile_distances) {
     if (distances.y < tile_distances.x || distances.x > tile_distances.y) return false;
 
     // The tile's sides, as offsets from the axis at a distance of one.
-    vec4 pixels = vec4(gl_WorkGroupID.xy, gl_WorkGroupID.xy + 1) * LIGHT_TILE;
+    vec4 pixels = vec4(this_tile(), this_tile() + 1) * LIGHT_TILE;
     vec4 sides = (pixels / view.size.xyxy * 2.0 - 1.0 - view.offset.xyxy) / view.scale.xyxy;
     vec4 beyond = view.orthographic != 0 ? center.xyxy - sides
                                          : (center.xyxy - sides * center.z) * inversesqrt(1.0 + sides * sides);
@@ -59,7 +63,7 @@ void main() {
     vec2 depths[4];
     vec2 range = vec2(HUGE, 0.0);
     [[unroll]] for (uint i = 0; i < 4; i++) {
-        depths[i] = pixel_depths(ivec2(gl_GlobalInvocationID.xy * 2 + uvec2(i & 1, i >> 1)));
+        depths[i] = pixel_depths(ivec2(gl_GlobalInvocationID.xy * 2 + band_origin() + uvec2(i & 1, i >> 1)));
         range = join_depths(range, depths[i]);
     }
     range = vec2(subgroupMin(range.x), subgroupMax(range.y));
@@ -84,7 +88,7 @@ void main() {
     }
     barrier();
 
-    uint first = first_tile_word(gl_WorkGroupID.xy);
+    uint first = first_tile_word(this_tile());
     for (uint word = lane; word < light_words(); word += LANES)
         WordOutput(frame.light_bins).at[first + summary_words() + word] = reaching[word];
     if (lane < summary_words()) {

@@ -12,7 +12,7 @@ void queue_cell(uint phase, bool wanted, uint cell, uint view) {
 }
 
 void main() {
-    uint index = gl_GlobalInvocationID.x;
+    uint index = in_all_slices(gl_WorkGroupID.x) * CULL_GROUP + gl_LocalInvocationIndex;
     if (index >= frame.scene.cell_count) return;
     Cell cell = CellArray(frame.scene.cells).at[index];
     uvec2 views = SHADOW_ROUND != 0 ? PairArray(frame.shadow_batches).at[gl_WorkGroupID.y] : uvec2(0, 1);

@@ -27,7 +27,7 @@ void main() {
     uint first = first_candidate();
     uint candidates = min(queue_length(queue_of(current.phase, QUEUE_CANDIDATES)), ROUND.candidate_capacity - first);
     uint total = candidates + queue_length(queue_of(current.phase, QUEUE_CHOSEN));
-    for (uint item = gl_GlobalInvocationID.x; item < total; item += gl_NumWorkGroups.x * CULL_GROUP) {
+    FOR_ITEMS(item, total) {
         uint slot = item < candidates ? first + item : WordArray(ROUND.chosen[current.phase]).at[item - candidates];
         Placed placed = load_slot(slot);
         Cluster cluster = placed.cluster;

@@ -60,7 +60,7 @@ void main() {
         * (queued ? min(queue_length(queue_of(current.phase, QUEUE_CELLS)), ROUND.cell_capacity)
                   : frame.scene.cell_count);
     uint total = in_cells + (current.phase == LATE ? queue_length(queue_of(LATE, QUEUE_INSTANCES)) : 0);
-    for (uint item = gl_GlobalInvocationID.x; item < total; item += gl_NumWorkGroups.x * CULL_GROUP) {
+    FOR_ITEMS(item, total) {
         uvec2 pair = item < in_cells ? instance_in_cell(item / CELL_SIZE, item % CELL_SIZE)
                                      : uvec2(WordArray(ROUND.instances).at[item - in_cells], 0);
         if (pair.x == NONE) continue;

@@ -38,6 +38,8 @@ vec3 depth_plane(vec4 a, vec4 b, vec4 c, ivec2 pixel) {
 }
 
 void draw_tile(Placed placed, Corner a, Corner b, Corner c, uint id, ivec4 pixels, uint tile) {
+    ivec2 first = ivec2(tile & 0xffff, tile >> 16);
+    if (COVERAGE == BLENDED && !meets_band(first.y, first.y + TILE_SIZE - 1)) return;
     View view = placed.view;
     i64vec2 u = i64vec2(b.xy - a.xy), v = i64vec2(c.xy - a.xy);
     vec4 p = homogeneous(view, a), q = homogeneous(view, b), r = homogeneous(view, c);
@@ -50,7 +52,6 @@ void draw_tile(Placed placed, Corner a, Corner b, Corner c, uint id, ivec4 pixel
         c = other;
     }
 
-    ivec2 first = ivec2(tile & 0xffff, tile >> 16);
     ivec2 last = min(pixels.zw - first, TILE_SIZE - 1);
     ivec3 edge_a = make_edge(view, b, c, first), edge_b = make_edge(view, c, a, first),
           edge_c = make_edge(view, a, b, first);
@@ -77,7 +78,7 @@ void main() {
     Bin bin = ROUND.bins[software_bin()];
     uint tiles = min(queue_length(bin_queue(QUEUE_PIECES, software_bin())), ROUND.tile_capacity);
     uint total = tiles + queue_length(bin_queue(QUEUE_SPILLS, software_bin())) * CLUSTER_SIZE;
-    for (uint item = gl_WorkGroupID.x; item < total; item += gl_NumWorkGroups.x) {
+    FOR_JOBS(item, total) {
         bool spilled = item >= tiles;
         uvec2 piece = spilled
             ? uvec2(

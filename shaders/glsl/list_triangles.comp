@@ -5,24 +5,26 @@ layout(local_size_x_id = 0) in;
 
 #include "corners.glsl"
 
+uint slice_vertices(uint triangles) {
+    return 3 * divide_up(min(triangles, ROUND.triangle_capacity), ROUND.slices);
+}
+
 void list_triangle(uint bin, bool wanted, uint slot, uint triangle) {
     uint queue = bin_queue(QUEUE_PIECES, bin);
     Reservation taken = reserve(queue, uint(wanted));
-    if (subgroupElect())
-        raise_command(
-            queue, 0, 3 * min(taken.begin, ROUND.triangle_capacity), 3 * min(taken.end, ROUND.triangle_capacity));
+    if (subgroupElect()) raise_command(queue, 0, slice_vertices(taken.begin), slice_vertices(taken.end));
     if (!wanted) return;
     if (taken.first < ROUND.triangle_capacity) {
         WordOutput(ROUND.bins[bin].pieces).at[taken.first] = triangle_id(slot, triangle);
     } else {
         // A spill is drawn as one instance of a whole cluster's vertices.
-        raise_command(bin_queue(QUEUE_SPILLS, bin), 1, 0, spill(bin, slot));
+        raise_command(bin_queue(QUEUE_SPILLS, bin), 1, 0, divide_up(spill(bin, slot), ROUND.slices));
     }
 }
 
 void main() {
     uint jobs = job_count(current.index);
-    for (uint job = gl_WorkGroupID.x; job < jobs; job += gl_NumWorkGroups.x) {
+    FOR_JOBS(job, jobs) {
         Team team;
         uint slot;
         Placed placed = start_job(current.index, job, team, slot);

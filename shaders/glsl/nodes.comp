@@ -7,7 +7,7 @@ layout(local_size_x = CULL_GROUP) in;
 void main() {
     uint layer = current.index;
     uint total = TREE_WIDTH * min(queue_length(queue_of(current.phase, QUEUE_NODES + layer)), ROUND.node_capacity);
-    for (uint item = gl_GlobalInvocationID.x; item < total; item += gl_NumWorkGroups.x * CULL_GROUP) {
+    FOR_ITEMS(item, total) {
         NodeRun run = NodeRunArray(ROUND.nodes).at[first_node_run(current.phase, layer) + item / TREE_WIDTH];
         if (item % TREE_WIDTH >= run.count) continue;
         uint index = run.first + item % TREE_WIDTH;

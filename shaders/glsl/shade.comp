@@ -3,6 +3,7 @@
 #include "layers.glsl"
 #include "lighting.glsl"
 #include "picture.glsl"
+#include "slice.glsl"
 #include "user.glsl"
 
 layout(local_size_x = PIXEL_GROUP_WIDTH, local_size_y = PIXEL_GROUP_HEIGHT) in;
@@ -12,7 +13,7 @@ vec3 shade(Layer layer, ivec2 pixel, out vec3 transmittance) {
     bool opaque = BLENDING == 0 || layer.fragment == NONE;
     Surface surface = locate(layer.at.id, pixel, true);
     Shading it = evaluate_material(surface);
-    uint record = opaque ? pixel_index(pixel) : frame.size.x * frame.size.y + layer.fragment;
+    uint record = opaque ? pixel_index(pixel - ivec2(band_origin())) : frame.size.x * frame.band_rows + layer.fragment;
     transmittance = vec3(USER_STAGE == USER_BEFORE);
     if (USER_STAGE == USER_BEFORE) {
         write_user_surface(record, surface, it);
@@ -47,11 +48,8 @@ vec4 composite(ivec2 pixel) {
     const float INVISIBLE = 1.0 / 4096.0;
     vec3 color = vec3(0.0);
     vec3 remaining = vec3(1.0);
-    Layer layer = Layer(Sample(HUGE, 0), NONE);
-    while (true) {
-        layer = next_blended(pixel, layer.at);
+    for (Layer layer = nearest_layer(pixel);; layer = layer_behind(pixel, layer)) {
         bool opaque = BLENDING == 0 || layer.fragment == NONE;
-        if (opaque) layer.at = read_visibility(pixel);
         if (layer.at.depth == 0.0) return over_background(color, remaining, pixel);
         vec3 transmittance;
         color += remaining * shade(layer, pixel, transmittance);
@@ -61,8 +59,8 @@ vec4 composite(ivec2 pixel) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, frame.size))) return;
+    ivec2 pixel = BAND_PIXEL;
+    if (!in_band(pixel)) return;
     vec4 color = SHOW == SHOW_OVERDRAW ? vec4(overdraw_color(pixel), 1.0)
         : SHOW == SHOW_PYRAMID         ? vec4(pyramid_color(pixel), 1.0)
                                        : composite(pixel);

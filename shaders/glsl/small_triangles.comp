@@ -11,6 +11,7 @@ void draw_small(Placed placed, Corner a, Corner b, Corner c, uint id) {
     ivec4 pixels = pixels_between(placed.view, min(a.xy, min(b.xy, c.xy)), max(a.xy, max(b.xy, c.xy)));
     int area = (b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - (b.xy.y - a.xy.y) * (c.xy.x - a.xy.x);
     if (is_empty(pixels) || area == 0 || (area > 0 && !is_double_sided(placed.cluster))) return;
+    if (COVERAGE == BLENDED && !meets_band(pixels.y, pixels.w)) return;
     if (area < 0) {
         Corner other = b;
         b = c;
@@ -64,7 +65,7 @@ void queue_tiles(ivec4 pixels, uint slot, uint triangle) {
 
 void main() {
     uint jobs = job_count(software_bin());
-    for (uint job = gl_WorkGroupID.x; job < jobs; job += gl_NumWorkGroups.x) {
+    FOR_JOBS(job, jobs) {
         Team team;
         uint slot;
         Placed placed = start_job(software_bin(), job, team, slot);
@@ -73,7 +74,7 @@ void main() {
             Corner a = load_corner(team, indices.x), b = load_corner(team, indices.y), c = load_corner(team, indices.z);
             if (is_small(a, b, c)) {
                 draw_small(placed, a, b, c, triangle_id(slot, triangle));
-            } else {
+            } else if (current.band == 0) {
                 queue_tiles(pixels_of(placed, a, b, c), slot, triangle);
             }
         }

@@ -25,7 +25,7 @@ void outline(Placed placed) {
         float angle = 2.0 * PI * point / points;
         vec4 clip = view_to_clip(view, center - sight * radius * sine + u * cos(angle) + v * sin(angle));
         if (any(greaterThanEqual(abs(clip.xy), clip.ww))) continue;
-        ivec2 pixel = min(ivec2(to_pixels(view, clip.xy / clip.w)), ivec2(frame.size) - 1);
+        ivec2 pixel = ivec2(clamp_to_index(to_pixels(view, clip.xy / clip.w), frame.size - 1));
         if (depth_at(view, center.z - radius) >= read_visibility(pixel).depth)
             write_picture(pixel, vec4(random_color(cluster_seed(placed)), 1.0));
     }
@@ -35,7 +35,7 @@ void main() {
     uint total = min(
         queue_length(queue_of(EARLY, QUEUE_CANDIDATES)) + queue_length(queue_of(LATE, QUEUE_CANDIDATES)),
         ROUND.candidate_capacity);
-    for (uint slot = gl_GlobalInvocationID.x; slot < total; slot += gl_NumWorkGroups.x * CULL_GROUP) {
+    FOR_ITEMS(slot, total) {
         Placed placed = load_slot(slot);
         if (fine_enough(placed.view, placed.instance, placed.cluster.finer_group) && cluster_fate(placed) == VISIBLE)
             outline(placed);

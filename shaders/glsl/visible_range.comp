@@ -12,7 +12,7 @@ void count_depths() {
     uint lane = gl_LocalInvocationIndex;
     if (lane < DEPTH_BINS) bins[lane] = 0;
     barrier();
-    float depth = pixel_depths(ivec2(gl_GlobalInvocationID.xy * (RANGE_TILE / SIDE))).y;
+    float depth = pixel_depths(ivec2(gl_GlobalInvocationID.xy * (RANGE_TILE / SIDE) + band_origin())).y;
     if (depth > 0.0)
         atomicAdd(
             bins[min((floatBitsToUint(1.0) - floatBitsToUint(min(depth, 1.0))) >> DEPTH_BIN_SHIFT, DEPTH_BINS - 1)], 1);
@@ -22,7 +22,7 @@ void count_depths() {
 
 void main() {
     count_depths();
-    ivec2 first = ivec2(gl_WorkGroupID.xy * RANGE_TILE + gl_LocalInvocationID.xy);
+    ivec2 first = ivec2(gl_WorkGroupID.xy * RANGE_TILE + gl_LocalInvocationID.xy + band_origin());
     vec2 range = vec2(HUGE, 0.0);
     for (uint y = 0; y < RANGE_TILE; y += SIDE) {
         [[unroll]] for (uint x = 0; x < RANGE_TILE; x += SIDE)

@@ -7,12 +7,13 @@ use glam::Vec2;
 use meshlet_gpu::{Buffer, Device, Memory, Timer};
 use meshlet_shaders::layout::COUNT_PICKED;
 
+use crate::bands::{Bands, FragmentRoom};
 use crate::camera::{distance_at, unproject};
 use crate::passes::Span;
 use crate::round::{Room, Tally};
 use crate::scene::Key;
 use crate::sighting::{Sighting, measure};
-use crate::{Camera, Counts, Path, Pick, Report, Result, Scene, Settings};
+use crate::{Camera, Capacities, Counts, Path, Pick, Report, Result, Scene, Settings};
 
 /// Where one frame leaves its record.
 pub(crate) struct Mailbox {
@@ -30,8 +31,11 @@ pub(crate) struct Sent {
     pub shadow_views: u32,
     /// Whether its early phase had a pyramid to test against.
     pub tested_occlusion: bool,
+    pub capacities: [Capacities; 2],
     /// The room in each round that ran.
     pub rooms: [Option<Room>; 3],
+    pub fragment_room: FragmentRoom,
+    pub bands: Bands,
     /// Every instance of the frame has a lower key.
     pub horizon: Key,
 }
@@ -44,6 +48,24 @@ pub(crate) struct Heard {
 }
 
 impl Heard {
+    /// The rounds that ran, each with the index of its queues.
+    fn rounds(&self) -> impl Iterator<Item = (usize, Room, &Tally)> {
+        let rounds = [0, 1, 0].into_iter().zip(self.sent.rooms).zip(&self.tallies);
+        rounds.filter_map(|((queues, room), tally)| Some((queues, room?, tally)))
+    }
+
+    /// The room that the frame asked for in the camera's queues and in the shadow views', if it used them.
+    pub fn demands(&self) -> [Option<Capacities>; 2] {
+        let demand = |tally: &Tally| Capacities {
+            fragments: self.sent.fragment_room.demand(tally, self.sent.bands),
+            ..tally.demand()
+        };
+        [0, 1].map(|index| {
+            let rounds = self.rounds().filter(|(queues, ..)| *queues == index);
+            rounds.map(|(.., tally)| demand(tally)).reduce(|a, b| a.zip(b, u32::max))
+        })
+    }
+
     pub fn report(&self, scene: &Scene) -> Report {
         let (sent, streamer) = (&self.sent, scene.streamer.as_ref());
         Report {
@@ -54,11 +76,7 @@ impl Heard {
             counts: sent.settings.count.then(|| Counts::new(&self.tallies[0])),
             pick: self.pick(scene),
             shadow_views: sent.shadow_views,
-            overflowed: sent
-                .rooms
-                .iter()
-                .zip(&self.tallies)
-                .any(|(room, tally)| room.is_some_and(|room| !room.holds(tally))),
+            overflowed: self.rounds().any(|(_, room, tally)| !room.holds(tally) || !sent.fragment_room.holds(tally)),
             // As `lod.glsl` ranks pages when no error is accepted.
             forced_error: streamer.and_then(|it| it.shortfall).map(|times| times * sent.settings.lod_error.max(1e-6)),
             dropped_mip_levels: streamer.map_or(0, |it| it.dropped_levels),

@@ -17,8 +17,10 @@
 //! ```
 
 mod antialias;
+mod bands;
 mod calibration;
 mod camera;
+mod capacities;
 mod environment;
 mod error;
 mod feedback;
@@ -26,6 +28,7 @@ mod host;
 mod lights;
 mod occlusion;
 mod offscreen;
+mod pace;
 mod passes;
 mod pipelines;
 mod plan;
@@ -50,13 +53,13 @@ pub use meshlet_gpu::ash;
 
 pub use calibration::{measure_software_edge, software_edge};
 pub use camera::Camera;
+pub use capacities::Capacities;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use host::HostFrame;
 pub use offscreen::Offscreen;
 pub use renderer::Renderer;
 pub use report::{Counts, Drawn, Fates, Report, Stage};
-pub use round::Capacities;
 pub use scene::{
     AnimationInfo, AssetId, Bounds, Budgets, InstanceId, Light, LightId, MaterialId, Pick, Playback, Scene,
 };

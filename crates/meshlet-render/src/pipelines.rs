@@ -33,6 +33,12 @@ pub(crate) enum Program {
     Host(AttachmentFormats),
 }
 
+impl From<Shader> for Program {
+    fn from(shader: Shader) -> Self {
+        Self::Compute(shader)
+    }
+}
+
 pub(crate) struct Pipelines {
     pub frame_layout: SetLayout,
     pub layout: PipelineLayout,

@@ -1,10 +1,11 @@
 //! What a frame has in common with the ones before, and the uniforms that follow from that.
 
 use glam::Vec2;
-use meshlet_shaders::layout::{self, Frame, View};
+use meshlet_shaders::layout::{self, Frame, Round, View};
 
 use crate::antialias::{Blend, History};
 use crate::occlusion::Pause;
+use crate::pace::{Pace, Pieces};
 use crate::resources::Resources;
 use crate::sighting::Sighting;
 use crate::{Camera, Scene, Settings};
@@ -20,21 +21,23 @@ pub(crate) struct Previous {
 
 /// What earlier frames have taught.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct Past {
     pub history: History,
     pub sighting: Option<Sighting>,
     pub occlusion_pause: Pause,
+    pub pace: Pace,
     /// The last frame in which an instance changed.
     changed_at: u64,
 }
 
 pub(crate) struct Plan {
     pub frame: Frame,
+    pub pieces: Pieces,
     /// Whether the frame says what it wants streamed.
     pub records_wants: bool,
 }
 
-impl Memory {
+impl Past {
     /// Whether drawing the previous frame again would add nothing to it.
     pub fn is_final(&self, previous: &Previous) -> bool {
         previous.is_fitted && (!previous.settings.antialiasing || self.history.is_complete())
@@ -49,7 +52,8 @@ impl Memory {
         settings: &Settings,
         number: u64,
     ) -> Plan {
-        let Resources { canvas, lights, queues, surfaces } = resources;
+        let pieces = self.pace.pieces(scene.uploads.device.capabilities().kind, resources, settings);
+        let Resources { canvas, lights, queues, fragment_room, fragments, surfaces } = resources;
         let changes = &scene.changes;
         if !settings.shadow_cache || changes.shadow_detail {
             lights.forget_shadows();
@@ -84,9 +88,10 @@ impl Memory {
             camera: view,
             previous_camera: before.map_or(view, |it| it.view),
             scene: scene.addresses,
-            rounds: queues.each_ref().map(|queues| queues.round),
-            fragments: queues[0].fragments.address().into(),
-            fragment_capacity: queues[0].room.given.fragments,
+            rounds: [0, 1].map(|round| Round { slices: pieces.slices[round], ..queues[round].round }),
+            fragments: fragments.address().into(),
+            fragment_capacity: fragment_room.fragments,
+            band_rows: pieces.bands.rows,
             user_surfaces: surfaces.as_ref().map(|surfaces| surfaces.address()).unwrap_or_default(),
             occlusion: [trusts_previous.into(), settings.occlusion.into()],
             culling: settings.culling_bits(),
@@ -104,7 +109,7 @@ impl Memory {
             ..canvas.targets.frame()
         };
         lights.describe(&mut frame);
-        Plan { frame, records_wants }
+        Plan { frame, pieces, records_wants }
     }
 }
 

@@ -7,9 +7,10 @@ use meshlet_gpu::{Buffer, Commands, Device, Image, Work};
 
 use crate::feedback::{Feedback, Sent};
 use crate::host::HostOutput;
-use crate::passes::Passes;
+use crate::pace::Workload;
+use crate::passes::Job;
 use crate::pipelines::Pipelines;
-use crate::plan::{Memory, Plan};
+use crate::plan::{Past, Plan};
 use crate::resources::{Needs, Resources};
 use crate::scene::Key;
 use crate::surface_shader::SurfacePipeline;
@@ -37,7 +38,7 @@ pub struct Renderer {
     capacities: [Capacities; 2],
     feedback: Feedback,
     reports: VecDeque<Report>,
-    memory: Memory,
+    past: Past,
     /// Whether the last frame heard of had a full queue that has grown since.
     is_growing: bool,
 }
@@ -56,7 +57,7 @@ impl Renderer {
             capacities: Default::default(),
             feedback: Feedback::default(),
             reports: VecDeque::new(),
-            memory: Memory::default(),
+            past: Past::default(),
             is_growing: false,
         })
     }
@@ -74,7 +75,7 @@ impl Renderer {
     /// Draws another scene of the same device from the next frame on.
     pub fn set_scene(&mut self, scene: Scene) -> Result<()> {
         check_device(&self.device, &scene.uploads.device)?;
-        (self.scene, self.resources, self.memory) = (scene, None, Memory::default());
+        (self.scene, self.resources, self.past) = (scene, None, Past::default());
         Ok(())
     }
 
@@ -88,6 +89,7 @@ impl Renderer {
         self.surface_shader =
             shader.map(|shader| SurfacePipeline::new(&self.device, shader).map(Arc::new)).transpose()?;
         self.resources = None;
+        self.past.pace.forget();
         Ok(())
     }
 
@@ -98,7 +100,8 @@ impl Renderer {
 
     /// Says that the next frame has nothing to do with the last, so that none of the last shows through.
     pub fn cut(&mut self) {
-        (self.memory.history, self.memory.occlusion_pause) = Default::default();
+        (self.past.history, self.past.occlusion_pause) = Default::default();
+        self.past.pace.forget();
     }
 
     /// Takes the report of the oldest complete frame that has not been taken.
@@ -112,7 +115,7 @@ impl Renderer {
         self.listen()?;
         let last = self.resources.as_ref().and_then(|resources| resources.canvas.previous.as_ref());
         let is_streamed = self.scene.streamer.as_ref().is_none_or(|streamer| streamer.is_settled());
-        Ok(last.is_some_and(|last| self.memory.is_final(last))
+        Ok(last.is_some_and(|last| self.past.is_final(last))
             && is_streamed
             && !self.is_growing
             && !self.feedback.is_waiting())
@@ -144,9 +147,10 @@ impl Renderer {
         let (mut settings, path) = settings.resolve(self.device.capabilities())?;
         self.listen()?;
         self.scene.update()?;
+        self.past.pace.begin(commands.frame(), Workload::new(&self.scene, &settings, path));
         // Streaming needs occlusion culling too, to keep hidden pages out of the pool.
         let may_pause = !settings.watches_occlusion() && self.scene.streamer.is_none();
-        settings.occlusion &= !(may_pause && self.memory.occlusion_pause.holds(commands.frame()));
+        settings.occlusion &= !(may_pause && self.past.occlusion_pause.holds(commands.frame()));
         let needs = Needs {
             device: &self.device,
             pipelines: &self.pipelines,
@@ -162,22 +166,15 @@ impl Renderer {
         let mut mailbox = self.feedback.mailbox(&self.device)?;
         let plan = self.plan(&mut resources, camera, &settings, commands.frame(), outputs);
 
-        Passes::new(
-            &mut commands.rehearsal(),
-            &mut self.pipelines,
-            &mut mailbox.timer,
-            &self.scene,
-            &resources,
-            &settings,
-        )
-        .record(&plan, outputs, &mailbox.tallies);
+        let job = Job { scene: &self.scene, resources: &resources, settings: &settings, plan: &plan, outputs };
+        job.record(&mut commands.rehearsal(), &mut self.pipelines, &mut mailbox);
         self.pipelines.make_missing()?;
 
         // Nothing fails from here on, so a frame is recorded whole or not at all.
         mailbox.timer.start(commands);
         self.record_update(commands, &mut resources, &plan);
-        let span = Passes::new(commands, &mut self.pipelines, &mut mailbox.timer, &self.scene, &resources, &settings)
-            .record(&plan, outputs, &mailbox.tallies);
+        let job = Job { scene: &self.scene, resources: &resources, settings: &settings, plan: &plan, outputs };
+        let span = job.record(commands, &mut self.pipelines, &mut mailbox);
         self.scene
             .streamer
             .iter_mut()
@@ -199,7 +196,10 @@ impl Renderer {
                 path,
                 shadow_views,
                 tested_occlusion: plan.frame.occlusion[0] != 0,
+                capacities: self.capacities,
                 rooms,
+                fragment_room: resources.fragment_room,
+                bands: plan.pieces.bands,
                 horizon: Key::next(),
             },
             mailbox,
@@ -218,7 +218,7 @@ impl Renderer {
         number: u64,
         outputs: Outputs,
     ) -> Plan {
-        let mut plan = self.memory.plan(resources, &mut self.scene, camera, settings, number);
+        let mut plan = self.past.plan(resources, &mut self.scene, camera, settings, number);
         plan.frame.subpixels = (1 << self.device.capabilities().limits.sub_pixel_precision_bits.min(8)) as f32;
         plan.frame.environment_scale = self.environment.scale(!self.scene.lights.is_empty());
         plan.frame.distances = outputs.distances.map_or(0, Buffer::address).into();
@@ -240,24 +240,25 @@ impl Renderer {
         }
     }
 
-    /// Reads the records of complete frames, and grows the queues that they filled.
+    /// Reads the records of complete frames, and fits the queues to them.
     fn listen(&mut self) -> Result<()> {
         while let Some(heard) = self.feedback.hear(&self.device)? {
-            let mut has_grown = false;
-            for ((room, tally), round) in heard.sent.rooms.iter().zip(&heard.tallies).zip([0, 1, 0]) {
-                let Some(room) = room else { continue };
-                self.capacities[round] = self.capacities[round].grown_for(tally.demand());
-                has_grown |= self.capacities[round] != room.asked;
-            }
             let report = heard.report(&self.scene);
+            let may_shrink = self.past.pace.hear(&report, heard.sent.bands) && !report.overflowed;
+            let mut has_grown = false;
+            for ((room, used), demand) in self.capacities.iter_mut().zip(heard.sent.capacities).zip(heard.demands()) {
+                let Some(demand) = demand else { continue };
+                *room = if may_shrink { room.shrunk_for(demand) } else { *room }.grown_for(demand);
+                has_grown |= *room != used;
+            }
             self.is_growing = report.overflowed && has_grown;
             if self.is_growing {
                 self.cut();
                 self.resources.iter_mut().for_each(|resources| resources.lights.forget_shadows());
             }
-            self.memory.occlusion_pause.hear(heard.sent.frame, heard.sent.tested_occlusion, &heard.tallies[0]);
+            self.past.occlusion_pause.hear(heard.sent.frame, heard.sent.tested_occlusion, &heard.tallies[0]);
             if heard.sent.settings.shadows {
-                self.memory.sighting = Some(heard.sighting(self.memory.sighting));
+                self.past.sighting = Some(heard.sighting(self.past.sighting));
             }
             if self.reports.len() == MAX_REPORTS {
                 self.reports.pop_front();

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use meshlet_gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Memory};
-use meshlet_shaders::layout::{self, Frame};
+use meshlet_shaders::layout::{self, Fragment, Frame};
 
+use crate::bands::FragmentRoom;
 use crate::camera::HUGE;
 use crate::lights::Lights;
 use crate::pipelines::Pipelines;
@@ -13,6 +14,9 @@ use crate::round::{Queues, RoundShape};
 use crate::surface_shader::{SurfacePipeline, Surfaces};
 use crate::targets::{TargetShape, Targets};
 use crate::{Capacities, Environment, Path, Result, Scene, Settings};
+
+/// The blended fragments that are kept at once, as a rule. A user's shader needs eight times the memory for each.
+const USUAL_FRAGMENTS: u32 = 1 << 25;
 
 /// The targets, with the set that names them and the frame that was last drawn to them.
 pub(crate) struct Canvas {
@@ -28,6 +32,8 @@ pub(crate) struct Resources {
     pub lights: Lights,
     /// The camera's queues, and the shadow views'.
     pub queues: [Queues; 2],
+    pub fragment_room: FragmentRoom,
+    pub fragments: Buffer,
     pub surfaces: Option<Surfaces>,
 }
 
@@ -46,9 +52,16 @@ pub(crate) struct Needs<'a> {
 
 impl Resources {
     pub fn fitting(old: Option<Self>, needs: &Needs) -> Result<Self> {
-        let (canvas, lights, [camera_queues, shadow_queues], surfaces) = old.map_or_else(Default::default, |old| {
-            (Some(old.canvas), Some(old.lights), old.queues.map(Some), old.surfaces)
-        });
+        let (canvas, lights, [camera_queues, shadow_queues], fragments, surfaces) =
+            old.map_or_else(Default::default, |old| {
+                (
+                    Some(old.canvas),
+                    Some(old.lights),
+                    old.queues.map(Some),
+                    Some((old.fragment_room, old.fragments)),
+                    old.surfaces,
+                )
+            });
         let Needs { device, scene, settings, path, capacities, .. } = *needs;
 
         let shape = TargetShape {
@@ -70,7 +83,7 @@ impl Resources {
         let queues = |old: Option<Queues>, capacities, shadow_views| {
             let (load, features) = (scene.queue_load(), scene.features);
             let shape = RoundShape {
-                capacities,
+                capacities: Capacities { fragments: 0, ..capacities },
                 load,
                 features,
                 path,
@@ -85,12 +98,17 @@ impl Resources {
             queues(shadow_queues, capacities[1], Some(lights.view_count()))?,
         ];
 
-        let fragments = if shape.blending { queues[0].room.given.fragments } else { 0 };
-        let count = u64::from(shape.size[0] * shape.size[1]) + u64::from(fragments);
+        let usual = if needs.surface_shader.is_some() { USUAL_FRAGMENTS / 8 } else { USUAL_FRAGMENTS };
+        let room = FragmentRoom::new(shape.size, if shape.blending { capacities[0].fragments } else { 0 }, usual);
+        let bytes = u64::from(room.fragments) * size_of::<Fragment>() as u64;
+        let fragments = fragments.filter(|(old, _)| *old == room).map(|(_, buffer)| buffer);
+        let fragments = fragments.map_or_else(|| Buffer::new(device, "blending", bytes, Memory::Device), Ok)?;
+
+        let count = u64::from(shape.size[0] * room.bands.rows) + u64::from(room.fragments);
         let surfaces = needs.surface_shader.map(|shader| {
             surfaces.filter(|surfaces| surfaces.count == count).map_or_else(|| Surfaces::new(device, shader, count), Ok)
         });
-        Ok(Self { canvas, lights, queues, surfaces: surfaces.transpose()? })
+        Ok(Self { canvas, lights, queues, fragment_room: room, fragments, surfaces: surfaces.transpose()? })
     }
 
     /// Empties what a frame adds to, and sends what it needs of the lights.

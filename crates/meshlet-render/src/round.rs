@@ -1,4 +1,4 @@
-//! The queues that take a set of views from cells to pixels, and how they grow.
+//! The queues that take a set of views from cells to pixels.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use meshlet_gpu::{Buffer, Commands, Device, Memory};
 use meshlet_shaders::layout::{self, *};
 
 use crate::scene::{Features, Load};
-use crate::{Path, Result};
+use crate::{Capacities, Path, Result};
 
 /// A pixel's id has this many slots.
 pub(crate) const MAX_SLOTS: u32 = 1 << (32 - TRIANGLE_BITS);
@@ -18,59 +18,9 @@ const MAX_SHADOW_CELLS: u32 = 1 << 23;
 /// The most roots that stand in, in all shadow views of one frame.
 const MAX_SHADOW_ROOTS: u64 = 1 << 21;
 
-/// The room in the queues whose length depends on the view. They grow when a frame finds them full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Capacities {
-    /// Runs of tree nodes, for each layer.
-    pub nodes: u32,
-    /// Clusters of selected groups.
-    pub clusters: u32,
-    /// Triangles for the indirect path's draw, for each raster class.
-    pub triangles: u32,
-    /// Tiles of large triangles for the compute rasterizer.
-    pub tiles: u32,
-    /// Blended fragments.
-    pub fragments: u32,
-}
-
-impl Default for Capacities {
-    fn default() -> Self {
-        Self { nodes: 1 << 15, clusters: 1 << 19, triangles: 1 << 21, tiles: 1 << 17, fragments: 1 << 20 }
-    }
-}
-
-impl Capacities {
-    const MAX: Self =
-        Self { nodes: 1 << 22, clusters: MAX_SLOTS, triangles: 1 << 27, tiles: 1 << 24, fragments: 1 << 27 };
-
-    fn zip(self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
-        Self {
-            nodes: combine(self.nodes, other.nodes),
-            clusters: combine(self.clusters, other.clusters),
-            triangles: combine(self.triangles, other.triangles),
-            tiles: combine(self.tiles, other.tiles),
-            fragments: combine(self.fragments, other.fragments),
-        }
-    }
-
-    /// Room for a demand and for half as much again, as far as the limits allow. Growing before a queue is full
-    /// keeps a moving camera from ever filling it.
-    pub(crate) fn grown_for(self, demand: Self) -> Self {
-        let grown = |room: u32, demand: u32| {
-            if demand > room - room / 8 { demand.saturating_add(demand / 2).max(room) } else { room }
-        };
-        self.zip(demand, grown).within_limits()
-    }
-
-    pub(crate) fn within_limits(self) -> Self {
-        self.zip(Self::MAX, |room, most| room.clamp(1, most))
-    }
-}
-
 /// The room that a round has.
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
-    pub asked: Capacities,
     /// As far as the scene needs it, and the device and the pixels' ids allow it.
     pub given: Capacities,
     cells: u32,
@@ -81,10 +31,7 @@ impl Room {
     pub fn holds(&self, tally: &Tally) -> bool {
         let (demand, given) = (tally.demand(), self.given);
         let cells = tally.queues[EARLY as usize][QUEUE_CELLS as usize].count;
-        cells <= self.cells
-            && demand.nodes <= given.nodes
-            && demand.clusters <= given.clusters
-            && demand.fragments <= given.fragments
+        cells <= self.cells && demand.nodes <= given.nodes && demand.clusters <= given.clusters
     }
 }
 
@@ -116,7 +63,7 @@ impl Tally {
         (phase * QUEUE_COUNT + queue) as usize * size_of::<Queue>()
     }
 
-    /// The room that the frame asked for.
+    /// The room that the frame asked for in these queues, which hold no fragments.
     pub fn demand(&self) -> Capacities {
         let lengths = |first: u32, count: u32| {
             self.queues
@@ -130,7 +77,7 @@ impl Tally {
             clusters: lengths(QUEUE_CANDIDATES, 1).fold(0, u32::saturating_add),
             triangles: longest(QUEUE_PIECES, SOFTWARE_BINS),
             tiles: longest(QUEUE_PIECES + SOFTWARE_BINS, BIN_COUNT - SOFTWARE_BINS),
-            fragments: self.counters[COUNT_FRAGMENTS as usize],
+            fragments: 0,
         }
     }
 }
@@ -153,7 +100,6 @@ pub(crate) struct Queues {
     pub room: Room,
     pub round: layout::Round,
     pub tally: Buffer,
-    pub fragments: Buffer,
     overflows: Buffer,
     /// Whether a frame has cleared `overflows`.
     is_used: bool,
@@ -221,14 +167,10 @@ impl Queues {
             triangle_capacity: room.triangles,
             tile_capacity: room.tiles,
             takes_all_cells: (is_camera && cells <= FEW_CELLS).into(),
-            padding: 0,
+            slices: 1,
         };
-        let fragments = new_buffer(
-            if is_camera && features.has_coverage(BLENDED) { room.fragments } else { 0 },
-            size_of::<Fragment>(),
-        )?;
-        let room = Room { asked: shape.capacities, given: room, cells };
-        Ok(Self { shape, room, round, tally, fragments, overflows, is_used: false, _buffers: buffers })
+        let room = Room { given: room, cells };
+        Ok(Self { shape, room, round, tally, overflows, is_used: false, _buffers: buffers })
     }
 
     pub fn record_first_use(&mut self, commands: &mut Commands) {

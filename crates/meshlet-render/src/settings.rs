@@ -170,6 +170,9 @@ pub struct Settings {
     pub split: bool,
     /// The level that [`Show::Pyramid`] shows, from 1. Its texels are two to this power pixels wide.
     pub pyramid_level: u32,
+    /// Cuts every pass into this many submissions, which leaves the picture as it is. `None` cuts them only where
+    /// one might keep the GPU busy for long.
+    pub slices: Option<u32>,
     /// Times every pass instead of every [`crate::Stage`], which slows the frame a little.
     pub time_passes: bool,
     /// Counts what each stage culls and draws, which slows the frame a little.
@@ -204,6 +207,7 @@ impl Default for Settings {
             observer: None,
             split: false,
             pyramid_level: 3,
+            slices: None,
             time_passes: false,
             count: false,
         }
@@ -236,8 +240,8 @@ impl Settings {
 
     /// Whether both draw the same picture from one camera, as long as no surface shader tells the time.
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        let Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, .. } = *self;
-        *self == Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, ..*other }
+        let Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, slices, .. } = *self;
+        *self == Self { occlusion, time_passes, count, shadow_cache, pick, time, observer, slices, ..*other }
     }
 
     /// Checks the settings, and turns off whatever cannot apply on this device or beside the other settings.

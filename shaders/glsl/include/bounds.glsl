@@ -85,9 +85,8 @@ bool is_hidden(View view, Footprint footprint) {
     if (footprint.distance <= view.near) return false;
     if (any(greaterThan(footprint.low, vec2(1.0))) || any(lessThan(footprint.high, vec2(-1.0)))) return false;
 
-    vec2 last = view.size - 1.0;
-    uvec2 low = uvec2(clamp(ceil(to_pixels(view, footprint.low) - 0.5 - SLACK_PIXELS), vec2(0.0), last));
-    uvec2 high = max(low, uvec2(clamp(to_pixels(view, footprint.high) - 0.5 + SLACK_PIXELS, vec2(0.0), last)));
+    uvec2 low = clamp_to_index(ceil(to_pixels(view, footprint.low) - 0.5 - SLACK_PIXELS), frame.size - 1);
+    uvec2 high = max(low, clamp_to_index(to_pixels(view, footprint.high) - 0.5 + SLACK_PIXELS, frame.size - 1));
     // The finest level at which 4x4 texels cover all those pixels.
     uint level = max(findMSB(max(high.x - low.x, high.y - low.y)) - 1, 1);
     if (any(greaterThan((high >> level) - (low >> level), uvec2(3)))) level++;

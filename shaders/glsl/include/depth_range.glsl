@@ -1,10 +1,11 @@
 // The depths at which a pixel is shaded.
+#include "slice.glsl"
 #include "visibility.glsl"
 
 // The least and the greatest depth of a pixel's surfaces, blended ones included; (HUGE, 0) if it has none.
 vec2 pixel_depths(ivec2 pixel) {
     vec2 range = vec2(HUGE, 0.0);
-    if (any(greaterThanEqual(pixel, frame.size))) return range;
+    if (!in_band(pixel)) return range;
     float depth = read_visibility(pixel).depth;
     if (depth > 0.0) range = vec2(depth);
     if (BLENDING == 0) return range;

@@ -1,4 +1,5 @@
 // What becomes of a covered pixel, for both rasterizers.
+#include "slice.glsl"
 #include "surface.glsl"
 #include "visibility.glsl"
 
@@ -14,7 +15,8 @@ bool is_cut_out(uint id, ivec2 pixel) {
 
 void append_blended(ivec2 pixel, float depth, uint id) {
     if (depth < read_visibility(pixel).depth) return;
-    uint index = atomicAdd(WordOutput(ROUND.counters).at[COUNT_FRAGMENTS], 1);
+    uint index = atomicAdd(WordOutput(ROUND.counters).at[COUNT_FRAGMENTS + current.band], 1);
+    if (index > COUNTLESS) atomicMin(WordOutput(ROUND.counters).at[COUNT_FRAGMENTS + current.band], COUNTLESS);
     if (index >= frame.fragment_capacity) return;
     uint next = atomicExchange(WordOutput(frame.fragment_heads).at[pixel_index(pixel)], index);
     FragmentOutput(frame.fragments).at[index] = Fragment(depth, id, next);
@@ -26,6 +28,7 @@ void count_overdraw(ivec2 pixel) {
 
 // The depth is above zero.
 void write_fragment(View view, ivec2 pixel, float depth, uint id) {
+    if (COVERAGE == BLENDED && !in_band(pixel)) return;
     count_overdraw(pixel);
     if (SHADOW_ROUND != 0) {
         uint texel = view.first_texel + pixel.y * uint(view.size.x) + pixel.x;

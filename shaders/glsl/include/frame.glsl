@@ -38,6 +38,11 @@ uint pixel_index(ivec2 pixel) {
     return pixel.y * frame.size.x + pixel.x;
 }
 
+// In range even for NaN, which a product of a file's finite numbers can be.
+uvec2 clamp_to_index(vec2 point, uvec2 last) {
+    return min(uvec2(clamp(point, vec2(0.0), vec2(last))), last);
+}
+
 // Shadow views always cull: without it each would draw the whole scene.
 bool is_culling(uint stage) {
     return SHADOW_ROUND != 0 || (frame.culling & stage) != 0;

@@ -1,24 +1,25 @@
-// A pixel's blended fragments, from the nearest.
+// A pixel's list of blended fragments, once it is sorted from the nearest.
 #include "visibility.glsl"
 
 struct Layer {
     Sample at;
+    // NONE past the last, where `at` is the opaque surface.
     uint fragment;
+    uint next;
 };
 
-bool is_nearer(Sample a, Sample b) {
-    return a.depth > b.depth || (a.depth == b.depth && a.id > b.id);
+Layer load_layer(ivec2 pixel, uint index) {
+    if (BLENDING == 0 || index == NONE) return Layer(read_visibility(pixel), NONE, NONE);
+    Fragment fragment = FragmentArray(frame.fragments).at[index];
+    return Layer(Sample(fragment.depth, fragment.id), index, fragment.next);
 }
 
-// The nearest blended fragment behind another, or a depth of zero. A fragment that was drawn twice is found once.
-Layer next_blended(ivec2 pixel, Sample previous) {
-    Layer nearest = Layer(Sample(0.0, 0), NONE);
-    if (BLENDING == 0) return nearest;
-    for (uint index = WordArray(frame.fragment_heads).at[pixel_index(pixel)]; index != NONE;) {
-        Fragment fragment = FragmentArray(frame.fragments).at[index];
-        Sample candidate = Sample(fragment.depth, fragment.id);
-        if (is_nearer(previous, candidate) && is_nearer(candidate, nearest.at)) nearest = Layer(candidate, index);
-        index = fragment.next;
-    }
-    return nearest;
+Layer nearest_layer(ivec2 pixel) {
+    return load_layer(pixel, BLENDING == 0 ? NONE : WordArray(frame.fragment_heads).at[pixel_index(pixel)]);
+}
+
+// A fragment that was drawn twice, as a spilled cluster's may be, is found once.
+Layer layer_behind(ivec2 pixel, Layer front) {
+    Layer layer = load_layer(pixel, front.next);
+    return layer.fragment != NONE && layer.at == front.at ? load_layer(pixel, layer.next) : layer;
 }

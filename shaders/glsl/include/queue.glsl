@@ -1,5 +1,5 @@
 // Appending to the queues of a round, with one atomic for each subgroup.
-#include "frame.glsl"
+#include "slice.glsl"
 
 uint queue_of(uint phase, uint queue) {
     return phase * QUEUE_COUNT + queue;
@@ -36,7 +36,10 @@ Reservation reserve(uint queue, uint amount) {
     uint before = subgroupExclusiveAdd(amount);
     uint total = subgroupAdd(amount);
     uint begin = 0;
-    if (total != 0 && subgroupElect()) begin = atomicAdd(QueueOutput(ROUND.queues).at[queue].count, total);
+    if (total != 0 && subgroupElect()) {
+        begin = atomicAdd(QueueOutput(ROUND.queues).at[queue].count, total);
+        if (begin > COUNTLESS) atomicMin(QueueOutput(ROUND.queues).at[queue].count, COUNTLESS);
+    }
     begin = subgroupBroadcastFirst(begin);
     return Reservation(begin + before, begin, begin + total);
 }
@@ -55,11 +58,11 @@ void widen_grid(uint queue, Reservation taken, uint items_per_group) {
     if (subgroupElect()) widen_grid(queue, taken.begin, taken.end, items_per_group);
 }
 
-// Widens a grid of task or mesh workgroups, which cannot loop, to cover a reservation.
+// Widens a grid of task or mesh workgroups, which cannot loop, to cover one slice of a reservation.
 void widen_mesh_grid(uint queue, Reservation taken, uint items_per_group) {
     if (!subgroupElect()) return;
-    uint known = divide_up(taken.begin, items_per_group);
-    uint groups = divide_up(taken.end, items_per_group);
+    uint known = divide_up(taken.begin, items_per_group * ROUND.slices);
+    uint groups = divide_up(taken.end, items_per_group * ROUND.slices);
     raise_command(queue, 0, min(known, MESH_GRID_WIDTH), min(groups, MESH_GRID_WIDTH));
     raise_command(queue, 1, max(divide_up(known, MESH_GRID_WIDTH), 1), divide_up(groups, MESH_GRID_WIDTH));
 }
@@ -96,16 +99,21 @@ void count(uint counter, uint amount) {
     if (total != 0 && subgroupElect()) atomicAdd(WordOutput(ROUND.counters).at[counter], total);
 }
 
+// Blended clusters are drawn again for each band, but counted once.
+bool is_counting() {
+    return frame.counting != 0 && current.band == 0;
+}
+
 // Counts a verdict, unless the late phase will give another. NONE is no verdict.
 void count_fate(uint stage, uint fate) {
-    if (frame.counting == 0) return;
+    if (!is_counting()) return;
     for (uint kind = 0; kind < FATE_COUNT; kind++) {
         count(stage + kind, uint(fate == kind && (kind != HIDDEN || current.phase == LATE)));
     }
 }
 
 void count_drawn(bool software, bool drawn, uint triangles) {
-    if (frame.counting == 0) return;
+    if (!is_counting()) return;
     for (uint kind = 0; kind < 2; kind++) {
         bool counted = drawn && uint(software) == kind;
         count(COUNT_DRAWN + kind, uint(counted));

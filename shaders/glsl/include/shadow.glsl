@@ -52,7 +52,7 @@ float filter_shadow(ShadowPoint point, vec3 face) {
     vec2 weights[3] = {
         0.5 * (0.5 - offset) * (0.5 - offset), 0.75 - offset * offset, 0.5 * (0.5 + offset) * (0.5 + offset)};
     float depth = point.depth * ROUNDING - dot(slope, offset);
-    uvec2 first = uvec2(clamp(center - 1.0, vec2(0.0), view.size - 3.0));
+    uvec2 first = clamp_to_index(center - 1.0, uvec2(view.size) - 3);
     float lit = 0.0;
     [[unroll]] for (uint y = 0; y < 3; y++) {
         FloatArray row = FloatArray(

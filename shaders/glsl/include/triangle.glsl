@@ -24,7 +24,7 @@ Corner snap(View view, vec4 clip) {
     precise float inverse_w = 1.0 / clip.w;
     precise vec2 half_size = view.size * 0.5;
     precise vec2 pixel = fma(clip.xy * inverse_w, half_size, half_size);
-    [[dont_flatten]] if (clip.z <= clip.w && max(abs(pixel.x), abs(pixel.y)) < GUARD_BAND) {
+    [[dont_flatten]] if (clip.z <= clip.w && all(lessThan(abs(pixel), vec2(GUARD_BAND)))) {
         ivec2 xy = ivec2(roundEven(pixel * frame.subpixels) * (SUBPIXELS / frame.subpixels));
         uint flags = uint(pixel.x < 0.0) | uint(pixel.y < 0.0) << 1 | uint(pixel.x > view.size.x) << 2
             | uint(pixel.y > view.size.y) << 3;

@@ -212,7 +212,7 @@ gpu_structs! {
         shadow_atlas: Address,
         /// The size of the largest shadow view that this frame draws.
         shadow_viewport: Vec2,
-        /// [`UserSurface`]s: one for each pixel, then one for each blended fragment.
+        /// [`UserSurface`]s: one for each pixel of a band, then one for each blended fragment.
         user_surfaces: Address,
         /// With a host's target, its depth is `(x * distance + y) / (z * distance + w)`.
         host_depth: [f32; 4],
@@ -238,8 +238,10 @@ gpu_structs! {
         software_edge: f32,
         /// The positions within a pixel, along one axis, that the hardware snaps to. At most 256.
         subpixels: f32,
-        /// The room for blended fragments.
+        /// The room for one band's blended fragments.
         fragment_capacity: u32,
+        /// The rows of a band: a multiple of [`LIGHT_TILE`].
+        band_rows: u32,
         /// How many lights there are.
         light_count: u32,
         /// Scales the environment's radiance.

@@ -62,6 +62,14 @@ gpu_constants! {
     TINY_SIZE = CLUSTER_SIZE / TINY_PER_GROUP;
     /// [`Candidate::view`]: the cluster is in a queue of spills.
     SPILLED = 1 << 31;
+    /// A length stops growing here, far beyond any room, so that it never wraps round.
+    COUNTLESS = 1 << 30;
+    /// The most bands of rows that a picture is shaded in.
+    MAX_BANDS = 64;
+    /// The bits that number one pixel's blended fragments.
+    LAYER_BITS = 14;
+    /// The most blended fragments in one pixel.
+    MAX_LAYERS = 1 << LAYER_BITS;
 
     /// The fate of something that is drawn.
     VISIBLE = 0;
@@ -88,22 +96,24 @@ gpu_constants! {
     COUNT_DRAWN = 5 * FATE_COUNT;
     /// Their triangles.
     COUNT_TRIANGLES = COUNT_DRAWN + 2;
-    /// Blended fragments, counted in every frame.
-    COUNT_FRAGMENTS = COUNT_TRIANGLES + 2;
+    /// Not zero if a pixel has more than [`MAX_LAYERS`] blended fragments.
+    COUNT_TOO_DEEP = COUNT_TRIANGLES + 2;
     /// The bits of the greatest visible depth, if cascades need it.
-    COUNT_NEAREST = COUNT_FRAGMENTS + 1;
+    COUNT_NEAREST = COUNT_TOO_DEEP + 1;
     /// The inverted bits of the least.
-    COUNT_FARTHEST = COUNT_FRAGMENTS + 2;
+    COUNT_FARTHEST = COUNT_TOO_DEEP + 2;
     /// The instance under the picked pixel, and next the bits of its depth.
-    COUNT_PICKED = COUNT_FRAGMENTS + 3;
+    COUNT_PICKED = COUNT_TOO_DEEP + 3;
     /// For each of [`DEPTH_BINS`], how many of a sample of pixels it has.
-    COUNT_DEPTHS = COUNT_FRAGMENTS + 8;
+    COUNT_DEPTHS = COUNT_TOO_DEEP + 8;
     /// The bins of depths, from 1 downwards.
     DEPTH_BINS = 64;
     /// The bits of a depth that do not decide its bin, which leaves two bins for each doubling of the distance.
     DEPTH_BIN_SHIFT = 22;
+    /// For each band of rows, its blended fragments.
+    COUNT_FRAGMENTS = COUNT_DEPTHS + DEPTH_BINS;
     /// The number of counters.
-    COUNTER_COUNT = COUNT_DEPTHS + DEPTH_BINS;
+    COUNTER_COUNT = COUNT_FRAGMENTS + MAX_BANDS;
 }
 
 gpu_structs! {
@@ -183,8 +193,8 @@ gpu_structs! {
         tile_capacity: u32,
         /// Whether the cell pass is skipped, so that the early instance pass takes every cell.
         takes_all_cells: u32,
-        /// Unused.
-        padding: u32,
+        /// How many dispatches or draws share each pass's work.
+        slices: u32,
     }
 
     /// A blended fragment, in its pixel's list.
@@ -205,6 +215,10 @@ gpu_structs! {
         index: u32,
         /// Which of a bin's queues is drawn, as the first queue of that kind.
         source: u32,
+        /// Which of the round's slices this is.
+        slice: u32,
+        /// Which band of rows is being shaded.
+        band: u32,
         /// For the pass that moves instances, the [`Move`](super::Move)s. `index` is then their number.
         moves: Address,
     }

@@ -10,7 +10,7 @@ use crate::{Path, Stage};
 impl Passes<'_, '_> {
     /// Applies the transforms that have changed, and fits the cells that they are in.
     pub fn move_instances(&mut self) {
-        let (moves, cells) = (&self.scene.moves, self.scene.addresses.cell_count);
+        let (moves, cells) = (&self.job.scene.moves, self.job.scene.addresses.cell_count);
         for (batch, &(address, count)) in moves.batches.iter().enumerate() {
             match batch {
                 0 => self.next("moves", Work::Compute),
@@ -31,7 +31,7 @@ impl Passes<'_, '_> {
     }
 
     /// Shares its pass with the first culling dispatch, which touches nothing that is cleared.
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         /// Each lane clears about this many pixels.
         const PIXELS_PER_LANE: u32 = 8;
         let shape = self.shape();
@@ -44,40 +44,36 @@ impl Passes<'_, '_> {
     }
 
     /// Also shares its pass with the first culling dispatch.
-    pub(super) fn clear_shadows(&mut self) {
+    pub fn clear_shadows(&mut self) {
         const TEXELS_PER_LANE: u32 = 32;
-        let (side, batches) = (self.resources.lights.viewport, self.resources.lights.batches.len() as u32);
+        let (side, batches) = (self.job.resources.lights.viewport, self.job.resources.lights.batches.len() as u32);
         self.begin(Stage::Shadows, "shadow clear and cells", Work::Compute);
         self.bind(Shader::ClearShadows, Variant::default(), Step::default());
         self.commands.dispatch([side.pow(2).div_ceil(TEXELS_PER_LANE * CLEAR_GROUP), batches]);
     }
 
-    pub(super) fn cull(&mut self, phase: u32) {
+    pub fn cull(&mut self, phase: u32) {
         let variant = Variant {
-            streaming: self.scene.features.streaming.into(),
+            streaming: self.job.scene.features.streaming.into(),
             observing: self.is_observing.into(),
             ..self.variant()
         };
         let step = Step { phase, ..Step::default() };
-        let cells = self.scene.addresses.cell_count;
+        let cells = self.job.scene.addresses.cell_count;
         if phase == EARLY && self.queues().round.takes_all_cells != 0 {
-            self.bind(Shader::Instances, variant, step);
-            self.commands.dispatch([(cells * CELL_SIZE).div_ceil(CULL_GROUP), 1]);
+            self.work_on([cells * CELL_SIZE, 1], Shader::Instances, variant, step);
         } else {
             if phase == EARLY {
-                self.bind(Shader::Cells, variant, step);
-                let batches = if self.in_shadows() { self.resources.lights.batches.len() as u32 } else { 1 };
-                self.commands.dispatch([cells.div_ceil(CULL_GROUP), batches]);
+                let batches = if self.in_shadows() { self.job.resources.lights.batches.len() as u32 } else { 1 };
+                self.work_on([cells, batches], Shader::Cells, variant, step);
             }
             self.next(self.name(phase, ["instances", "late instances", "shadow instances"]), Work::Compute);
-            self.bind(Shader::Instances, variant, step);
-            self.dispatch_queue(phase, QUEUE_CELLS);
+            self.work_through(QUEUE_CELLS, Shader::Instances, variant, step);
         }
 
         for layer in (0..self.queues().shape.load.tree_layers).rev() {
             self.next(self.name(phase, ["nodes", "late nodes", "shadow nodes"]), Work::Compute);
-            self.bind(Shader::Nodes, variant, Step { index: layer, ..step });
-            self.dispatch_queue(phase, QUEUE_NODES + layer);
+            self.work_through(QUEUE_NODES + layer, Shader::Nodes, variant, Step { index: layer, ..step });
         }
 
         self.next(self.name(phase, ["clusters", "late clusters", "shadow clusters"]), Work::Compute);
@@ -87,11 +83,10 @@ impl Passes<'_, '_> {
             indirect_path: (path == Path::Indirect).into(),
             ..variant
         };
-        self.bind(Shader::Clusters, variant, step);
-        self.dispatch_queue(phase, QUEUE_CANDIDATES);
+        self.work_through(QUEUE_CANDIDATES, Shader::Clusters, variant, step);
     }
 
-    pub(super) fn pyramid(&mut self) {
+    pub fn pyramid(&mut self) {
         self.next("pyramid", Work::Compute);
         let variant = Variant { attachments: self.shape().attachments.into(), ..Variant::default() };
         self.bind(Shader::Pyramid, variant, Step::default());

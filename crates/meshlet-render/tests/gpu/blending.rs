@@ -5,6 +5,7 @@ use meshlet_render::glam::{DAffine3, Vec3, vec3};
 
 use crate::support::chart::{Chart, SWATCH};
 use crate::support::looks::{glowing, veil};
+use crate::support::random::Random;
 use crate::support::shapes::{join, plane, sheet};
 use crate::support::world::at;
 
@@ -43,6 +44,23 @@ fn layers_are_composed_by_depth_whatever_their_order_in_the_scene() {
         let mesh = chart.world.painted_mesh(join(parts));
         chart.world.place(mesh, column);
         chart.expect(over(BACKDROP, LAYERS));
+    }
+    chart.assert_shaded(SURROUNDINGS, 1.0);
+}
+
+#[test]
+fn any_number_of_layers_is_put_in_order() {
+    let (mut chart, mut random) = (Chart::new(), Random::new(21));
+    for count in [1, 2, 3, 7, 8, 9, 31, 100] {
+        let column = backed(&mut chart);
+        let mut layer = |index| (random.point(1.0).abs().as_vec3() * 0.7, [0.03, 0.6][usize::from(index % 7 == 0)]);
+        let layers: Vec<_> = (0..count).map(&mut layer).collect();
+        let mut waiting: Vec<_> = layers.iter().zip(0..).collect();
+        while !waiting.is_empty() {
+            let (&(color, alpha), z) = waiting.swap_remove(random.below(waiting.len()));
+            chart.world.add(plane(1), veil(color, alpha), column * at(0.0, 0.0, 0.05 * f64::from(z)));
+        }
+        chart.expect(over(BACKDROP, layers));
     }
     chart.assert_shaded(SURROUNDINGS, 1.0);
 }

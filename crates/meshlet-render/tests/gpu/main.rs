@@ -19,6 +19,7 @@ mod portability;
 mod rasterizers;
 mod settings;
 mod shadows;
+mod slices;
 mod support;
 mod textures;
 mod validation;

@@ -1,7 +1,7 @@
 //! Full queues: a coarser picture at worst, never a hole, and soon the exact one.
 
 use meshlet_render::glam::DAffine3;
-use meshlet_render::{Camera, Capacities, Settings, Show};
+use meshlet_render::{Camera, Capacities, Error, Settings, Show};
 
 use crate::support::distances::Distances;
 use crate::support::looks::{film, one_sided, two_sided};
@@ -96,6 +96,34 @@ fn triangles_and_tiles_that_do_not_fit_are_drawn_all_the_same() {
                 rig.next_picture(&front(3.0), &mode).assert_close(&picture, 0.0);
             }
         }
+    });
+}
+
+#[test]
+fn the_first_frame_of_a_view_has_room_for_many_layers() {
+    let mut world = World::default();
+    let mesh = world.mesh(plane(1), film());
+    for layer in 0..9 {
+        world.place(mesh, at(0.0, 0.0, f64::from(layer)) * sized(2.0));
+    }
+    with_rig(&world, |rig| {
+        let settings = Settings { show: Show::BaseColor, ..plain([2, 128]) };
+        for _ in 0..3 {
+            assert_eq!(rig.next_picture(&flat_front(1.0), &settings).film_layers(), [9; 256]);
+        }
+    });
+}
+
+#[test]
+fn a_pixel_with_more_layers_than_the_limit_is_refused() {
+    let mut world = World::default();
+    let mesh = world.mesh(plane(1), film());
+    for layer in 0..16385 {
+        world.place(mesh, at(0.3, 0.0, f64::from(layer) * 1e-4));
+    }
+    with_rig(&world, |rig| {
+        let outcome = rig.offscreen.picture(&flat_front(1.0), &Settings { show: Show::BaseColor, ..plain([1, 1]) });
+        assert!(matches!(outcome, Err(Error::ViewTooLarge)), "{outcome:?}");
     });
 }
 

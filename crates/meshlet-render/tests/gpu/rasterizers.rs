@@ -66,6 +66,20 @@ fn tiny_triangles_and_slivers_cover_the_hardwares_pixels() {
 }
 
 #[test]
+fn slivers_many_tiles_long_cover_the_hardwares_pixels_at_every_slope() {
+    let (mut random, mut z) = (Random::new(13), 0.0);
+    let world = loose_triangles(100, || {
+        // All on the screen, since clipping would move the hardware's edges.
+        let start = random.point(120.0);
+        let axis = [DVec3::X, DVec3::Y, DVec3::ONE, DVec3::ONE][random.below(4)];
+        z += 0.01;
+        [start, start + (random.point(120.0) - start) * axis, start + random.point(4.0)]
+            .map(|at| (at.round() + 0.5).with_z(z))
+    });
+    assert_like_hardware(&world, &[flat_front(128.0)], [256, 256], 0);
+}
+
+#[test]
 fn huge_off_screen_and_near_crossing_triangles_match_rays() {
     let mut random = Random::new(12);
     let world = loose_triangles(12, || {
