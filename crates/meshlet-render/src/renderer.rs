@@ -41,6 +41,8 @@ pub struct Renderer {
     past: Past,
     /// Whether the last frame heard of had a full queue that has grown since.
     is_growing: bool,
+    /// Whether the last frame could not have its resources.
+    has_failed: bool,
 }
 
 impl Renderer {
@@ -59,6 +61,7 @@ impl Renderer {
             reports: VecDeque::new(),
             past: Past::default(),
             is_growing: false,
+            has_failed: false,
         })
     }
 
@@ -162,7 +165,12 @@ impl Renderer {
             capacities: self.capacities,
             is_for_host: outputs.host.is_some(),
         };
-        let mut resources = Resources::fitting(self.resources.take(), &needs)?;
+        let resources = Resources::fitting(self.resources.take(), &needs);
+        // The first failure may be for want of what the old resources hold. After a second, lighter views get a chance.
+        if std::mem::replace(&mut self.has_failed, resources.is_err()) && self.has_failed {
+            self.capacities = Default::default();
+        }
+        let mut resources = resources?;
         let mut mailbox = self.feedback.mailbox(&self.device)?;
         let plan = self.plan(&mut resources, camera, &settings, commands.frame(), outputs);
 

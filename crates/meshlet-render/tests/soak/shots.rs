@@ -76,6 +76,7 @@ pub fn vary(random: &mut Random, settings: &mut Settings, probability: f64, devi
         observer: random.chance(0.1).then(|| camera(random, DVec3::ZERO)),
         split: random.chance(0.5),
         pyramid_level: random.below(20) as u32,
+        slices: random.chance(0.2).then(|| random.below(5) as u32),
         time_passes: random.chance(0.3),
         count: random.chance(0.5),
     }
