@@ -15,8 +15,9 @@ layout(location = 0) out uint visible_id;
 
 void main() {
     if ((COVERAGE == MASKED || OVERDRAW != 0) && gl_HelperInvocation) return;
-    count_overdraw(ivec2(gl_FragCoord.xy));
-    if (is_cut_out(id, ivec2(gl_FragCoord.xy))) discard;
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    count_overdraw(pixel);
+    if (is_cut_out(find_mask(id, pixel), pixel)) discard;
     visible_id = id;
 }
 #else
@@ -24,6 +25,9 @@ void main() {
     if (gl_HelperInvocation) return;
     View view = load_slot(id >> TRIANGLE_BITS).view;
     bool inside = SHADOW_ROUND == 0 || all(lessThan(gl_FragCoord.xy, view.size));
-    if (inside && gl_FragCoord.z > 0.0) write_fragment(view, ivec2(gl_FragCoord.xy), gl_FragCoord.z, id);
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float depth = gl_FragCoord.z;
+    if (inside && depth > 0.0 && may_show(view, pixel, depth) && !is_cut_out(find_mask(id, pixel), pixel))
+        store_fragment(view, pixel, depth, id);
 }
 #endif

@@ -9,7 +9,7 @@ layout(local_size_x_id = 0) in;
 
 void draw_small(Placed placed, Corner a, Corner b, Corner c, uint id) {
     ivec4 pixels = pixels_between(placed.view, min(a.xy, min(b.xy, c.xy)), max(a.xy, max(b.xy, c.xy)));
-    int area = (b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - (b.xy.y - a.xy.y) * (c.xy.x - a.xy.x);
+    int area = small_area(a, b, c);
     if (is_empty(pixels) || area == 0 || (area > 0 && !is_double_sided(placed.cluster))) return;
     if (COVERAGE == BLENDED && !meets_band(pixels.y, pixels.w)) return;
     if (area < 0) {
@@ -34,31 +34,32 @@ void draw_small(Placed placed, Corner a, Corner b, Corner c, uint id) {
     bvec3 is_left = greaterThanEqual(across, vec3(0.0));
     vec3 to_crossing = -1.0 / mix(across, max(across, 1.0 / 1024.0), is_left);
     float width = float(pixels.z - pixels.x);
+    Mask mask = find_mask(id, pixels.xy);
     for (int y = pixels.y; y <= pixels.w; y++) {
         vec3 crossings = edges * to_crossing;
         float first = ceil(max(max3(mix(vec3(0.0), crossings, is_left)), 0.0));
         float last = min(-max3(-mix(crossings, vec3(width), is_left)), width);
         for (float x = first; x <= last; x++) {
             float depth = row_depth + x * depth_step.x;
-            if (depth > 0.0) write_fragment(placed.view, ivec2(pixels.x + int(x), y), depth, id);
+            if (depth > 0.0) write_fragment(placed.view, ivec2(pixels.x + int(x), y), depth, id, mask);
         }
         edges += down;
         row_depth += depth_step.y;
     }
 }
 
-void queue_tiles(ivec4 pixels, uint slot, uint triangle) {
+// Every active lane must agree on `thin`.
+void queue_tiles(bool thin, ivec4 pixels, uint slot, uint triangle) {
     uint bin = software_bin();
-    uint queue = bin_queue(QUEUE_PIECES, bin);
     uvec2 counts = tile_counts(pixels);
-    Reservation taken = reserve(queue, counts.x * counts.y);
-    widen_grid(queue, taken, 1);
+    Reservation taken = reserve(bin_queue(thin ? QUEUE_THIN : QUEUE_PIECES, bin), counts.x * counts.y);
+    widen_grid(bin_queue(QUEUE_PIECES, bin), taken, thin ? TILE_GROUP / THIN_TEAM : 1);
     for (uint i = 0; i < counts.x * counts.y; i++) {
         if (taken.first + i >= ROUND.tile_capacity) {
             spill(bin, slot);
             return;
         }
-        PairOutput(ROUND.bins[bin].pieces).at[taken.first + i] = uvec2(
+        PairOutput(ROUND.bins[bin].pieces).at[tile_position(thin, taken.first + i)] = uvec2(
             triangle_id(slot, triangle), pack_tile(pixels, counts, i));
     }
 }
@@ -75,7 +76,10 @@ void main() {
             if (is_small(a, b, c)) {
                 draw_small(placed, a, b, c, triangle_id(slot, triangle));
             } else if (current.band == 0) {
-                queue_tiles(pixels_of(placed, a, b, c), slot, triangle);
+                ivec4 pixels = pixels_of(placed, a, b, c);
+                bool thin = is_thin(a, b, c);
+                for (uint kind = 0; kind < 2; kind++)
+                    queue_tiles(kind != 0, uint(thin) == kind ? pixels : NO_PIXELS, slot, triangle);
             }
         }
     }

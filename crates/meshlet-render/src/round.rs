@@ -76,7 +76,7 @@ impl Tally {
             nodes: longest(QUEUE_NODES, TREE_LAYERS),
             clusters: lengths(QUEUE_CANDIDATES, 1).fold(0, u32::saturating_add),
             triangles: longest(QUEUE_PIECES, SOFTWARE_BINS),
-            tiles: longest(QUEUE_PIECES + SOFTWARE_BINS, BIN_COUNT - SOFTWARE_BINS),
+            tiles: longest(QUEUE_PIECES + SOFTWARE_BINS, BIN_COUNT - SOFTWARE_BINS).max(longest(QUEUE_THIN, BIN_COUNT)),
             fragments: 0,
         }
     }
@@ -139,7 +139,7 @@ impl Queues {
         for (index, bin) in (0..).zip(&mut bins) {
             let (used, pieces, piece_bytes) = match index {
                 ..SOFTWARE_BINS => (shape.hardware && features.has_class(index), room.triangles, 4),
-                _ => (shape.software && features.has_coverage(index - SOFTWARE_BINS), room.tiles, 8),
+                _ => (shape.software && features.has_coverage(index - SOFTWARE_BINS), 2 * room.tiles, 8),
             };
             let used = used && slots > 0;
             if used {

@@ -4,9 +4,16 @@
 #include "triangle.glsl"
 
 const int TILE_SIZE = 64;
+// The lanes that draw one tile of a thin triangle.
+const uint THIN_TEAM = 4;
+const ivec4 NO_PIXELS = ivec4(0, 0, -1, -1);
 
 uint software_bin() {
     return SOFTWARE_BINS + COVERAGE;
+}
+
+void write_fragment(View view, ivec2 pixel, float depth, uint id, Mask mask) {
+    if (may_show(view, pixel, depth) && !is_cut_out(mask, pixel)) store_fragment(view, pixel, depth, id);
 }
 
 // An edge's function grows by `step` with X and Y, and is positive inside a triangle of positive area.
@@ -50,7 +57,6 @@ void cover_edge(vec4 from, vec4 to, inout vec4 box) {
 
 // The pixels that a triangle of any size may cover.
 ivec4 pixels_of(Placed placed, Corner a, Corner b, Corner c) {
-    const ivec4 NO_PIXELS = ivec4(0, 0, -1, -1);
     View view = placed.view;
     if (all_outside(a, b, c)) return NO_PIXELS;
     bool one_sided = !is_double_sided(placed.cluster);
@@ -81,9 +87,33 @@ uint pack_tile(ivec4 pixels, uvec2 counts, uint index) {
     return first.x | first.y << 16;
 }
 
+ivec2 box_size(Corner a, Corner b, Corner c) {
+    return max(a.xy, max(b.xy, c.xy)) - min(a.xy, min(b.xy, c.xy));
+}
+
+// Twice the signed area of a small triangle.
+int small_area(Corner a, Corner b, Corner c) {
+    return (b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - (b.xy.y - a.xy.y) * (c.xy.x - a.xy.x);
+}
+
 // Whether one lane draws a triangle alone, in 32-bit arithmetic.
 bool is_small(Corner a, Corner b, Corner c) {
-    ivec2 size = max(a.xy, max(b.xy, c.xy)) - min(a.xy, min(b.xy, c.xy));
+    const int PIXEL = SUBPIXELS * SUBPIXELS;
+    ivec2 size = box_size(a, b, c);
     return all_snapped(a, b, c) && max(size.x, size.y) < 64 * SUBPIXELS
-        && size.x * size.y < 256 * SUBPIXELS * SUBPIXELS;
+        && (size.x * size.y < 256 * PIXEL || abs(small_area(a, b, c)) < 2 * 32 * PIXEL);
+}
+
+// Whether a triangle covers so little of its tiles that a whole workgroup would be wasted on one.
+bool is_thin(Corner a, Corner b, Corner c) {
+    const float THIN_PIXELS = 256.0;
+    ivec2 size = box_size(a, b, c);
+    float tiles = max(float(max(size.x, size.y)) / (TILE_SIZE * SUBPIXELS), 1.0);
+    float area = 0.5 * abs(cross2(vec2(b.xy - a.xy), vec2(c.xy - a.xy)));
+    return all_snapped(a, b, c) && area < THIN_PIXELS * SUBPIXELS * SUBPIXELS * tiles;
+}
+
+// A bin's tiles are kept in two halves: those that take a workgroup, and those of thin triangles.
+uint tile_position(bool thin, uint item) {
+    return (thin ? ROUND.tile_capacity : 0) + item;
 }

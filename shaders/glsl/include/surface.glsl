@@ -19,16 +19,19 @@ struct Surface {
     mat3x2 uvs[2];
 };
 
-// Perspective-correct weights. Measuring from the pixel keeps them exact on tiny, distant triangles.
-mat3 corner_weights(View view, mat3 corners, ivec2 pixel) {
+// What the corners' weights are in proportion to at a pixel's centre, and its change to the next pixel across and
+// down. Measuring from the pixel keeps them exact on tiny, distant triangles.
+mat3 corner_areas(View view, mat3 corners, ivec2 pixel) {
     vec2 device = (vec2(pixel) + 0.5) / view.size * 2.0 - 1.0;
     mat3 clip = transpose(
         mat3(to_clip(view, corners[0]).xyw, to_clip(view, corners[1]).xyw, to_clip(view, corners[2]).xyw));
     vec3 x = clip[0] - device.x * clip[2];
     vec3 y = clip[1] - device.y * clip[2];
-    vec3 areas = cross(x, y);
-    vec3 across = cross(y, clip[2]) * (2.0 / view.size.x);
-    vec3 down = cross(clip[2], x) * (2.0 / view.size.y);
+    return mat3(cross(x, y), cross(y, clip[2]) * (2.0 / view.size.x), cross(clip[2], x) * (2.0 / view.size.y));
+}
+
+// Perspective-correct weights, and their changes.
+mat3 corner_weights(vec3 areas, vec3 across, vec3 down) {
     float total = areas.x + areas.y + areas.z;
     if (total == 0.0) return mat3(vec3(1.0 / 3.0), vec3(0.0), vec3(0.0));
     vec3 weights = areas / total;
@@ -59,7 +62,8 @@ Surface locate(uint id, ivec2 pixel, bool directions) {
         surface.vertices[i] = load_vertex(placed.cluster, placed.instance, surface.indices[i], directions);
         surface.corners[i] = to_world(placed.view, placed.instance, surface.vertices[i].position);
     }
-    surface.weights = corner_weights(placed.view, surface.corners, pixel);
+    mat3 areas = corner_areas(placed.view, surface.corners, pixel);
+    surface.weights = corner_weights(areas[0], areas[1], areas[2]);
     uint range = read_range(placed.cluster, triangle);
     surface.flat_shaded = (range & 256) != 0 || (placed.cluster.attributes & ATTRIBUTE_NORMAL) == 0;
     surface.part = load_part(placed.instance_index);
@@ -98,19 +102,27 @@ void want_texture(uint descriptor, vec2 across, vec2 down) {
     if (wants.at[descriptor] < want) atomicMax(wants.at[descriptor], want);
 }
 
+vec4 sample_texture(uint descriptor, mat3x2 corners, mat3 weights, ivec2 pixel) {
+    // Differences keep large coordinates from swamping the derivatives.
+    mat3x2 at = mat3x2(vec2(0.0), corners[1] - corners[0], corners[2] - corners[0]) * weights;
+    if (STREAMING != 0 && (pixel.x + 2 * pixel.y) % 8 == 0) want_texture(descriptor, at[1], at[2]);
+    return textureGrad(textures[nonuniformEXT(descriptor)], corners[0] + at[0], at[1], at[2]);
+}
+
 // White where the material has no such texture.
 vec4 sample_slot(Surface surface, uint slot) {
     if (!has_texture(surface, slot)) return vec4(1.0);
     TextureUse use = texture_use(surface, slot);
-    mat3x2 corners = texture_corners(surface, use);
-    // Differences keep large coordinates from swamping the derivatives.
-    mat3x2 at = mat3x2(vec2(0.0), corners[1] - corners[0], corners[2] - corners[0]) * surface.weights;
-    if (STREAMING != 0 && (surface.pixel.x + 2 * surface.pixel.y) % 8 == 0) want_texture(use.descriptor, at[1], at[2]);
-    return textureGrad(textures[nonuniformEXT(use.descriptor)], corners[0] + at[0], at[1], at[2]);
+    return sample_texture(use.descriptor, texture_corners(surface, use), surface.weights, surface.pixel);
+}
+
+// The part of the base colour that is the same all over a triangle.
+vec4 base_factor(Surface surface) {
+    return surface.material.base_color * surface.part.color;
 }
 
 vec4 base_color(Surface surface) {
-    vec4 color = surface.material.base_color * surface.part.color * sample_slot(surface, SLOT_BASE_COLOR);
+    vec4 color = base_factor(surface) * sample_slot(surface, SLOT_BASE_COLOR);
     if ((surface.placed.cluster.attributes & ATTRIBUTE_COLOR) == 0) return color;
     return color * (read_corners(surface, ATTRIBUTE_COLOR, vec4(1.0)) * surface.weights[0]);
 }

@@ -39,13 +39,17 @@ gpu_constants! {
     QUEUE_TINY = QUEUE_BINS + BIN_COUNT;
     /// The first of the queues of each bin's pieces: triangles for `indirect`, tiles for the compute rasterizer.
     QUEUE_PIECES = QUEUE_TINY + BIN_COUNT;
+    /// The first of the queues of each bin's tiles of thin triangles. They share the grid of its pieces.
+    QUEUE_THIN = QUEUE_PIECES + BIN_COUNT;
     /// The first of the queues of each bin's clusters whose pieces did not fit.
-    QUEUE_SPILLS = QUEUE_PIECES + BIN_COUNT;
+    QUEUE_SPILLS = QUEUE_THIN + BIN_COUNT;
     /// The queues of one phase.
     QUEUE_COUNT = QUEUE_SPILLS + BIN_COUNT;
 
     /// The lanes of a culling workgroup.
     CULL_GROUP = 64;
+    /// The lanes of a workgroup that draws tiles.
+    TILE_GROUP = 64;
     /// The lanes of a task workgroup.
     TASK_GROUP = 32;
     /// The most workgroups that one queue adds to a compute grid, which may serve two. They loop until all is done.
@@ -153,7 +157,7 @@ gpu_structs! {
     struct Bin {
         /// Slots: from the start, and those of tiny clusters from the end.
         clusters: Address,
-        /// Ids of triangles, or pairs of an id and a tile.
+        /// Ids of triangles, or two queues of pairs of an id and a tile.
         pieces: Address,
         /// Slots.
         spills: Address,
