@@ -28,6 +28,8 @@ pub struct Episode<'a> {
     pub camera: Camera,
     pub settings: Settings,
     pub frames: u64,
+    /// The frames that are known to have drawn a cluster.
+    pub shown: usize,
     /// The last frame that was reported.
     reported: u64,
 }
@@ -46,7 +48,7 @@ impl<'a> Episode<'a> {
         shots::vary(&mut random, &mut settings, 1.0, rig.device.capabilities(), side);
         let (queue, camera) = (Queue::new(&rig.device)?, shots::camera(&mut random, center));
         let editor = Editor::new(files, center);
-        Ok(Self { rig, queue, random, editor, side, camera, settings, frames: 0, reported: 0 })
+        Ok(Self { rig, queue, random, editor, side, camera, settings, frames: 0, shown: 0, reported: 0 })
     }
 
     /// Draws at least this many frames, and leaves the scene empty.
@@ -98,6 +100,7 @@ impl<'a> Episode<'a> {
     fn check_reports(&mut self) -> Result<()> {
         while let Some(report) = self.rig.offscreen.renderer.take_report()? {
             assert!(std::mem::replace(&mut self.reported, report.frame) < report.frame, "reports out of order");
+            self.shown += usize::from(report.counts.is_some_and(|counts| counts.drawn().clusters > 0));
             assert!(report.frame_ms().is_finite() && report.frame_ms() >= 0.0, "{report:?}");
             assert!(report.pick.as_ref().is_none_or(|pick| pick.position.is_finite()), "{report:?}");
         }

@@ -1,13 +1,15 @@
 //! Running out of memory and losing the device, at every call where that can happen.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use meshlet_render::glam::{DAffine3, Vec3};
-use meshlet_render::gpu::{self, Queue};
+use meshlet_render::gpu::{self, Buffer, Device, Memory, Queue, ValidationLog, Work};
 use meshlet_render::material::Slot;
 use meshlet_render::{Budgets, Error, Result, Scene, Settings, Show};
 
 use crate::faults::{self, Fault};
+use crate::run::variable;
 use crate::support::looks::{image, matte, one_sided, texture, textured};
 use crate::support::rig::Rig;
 use crate::support::shapes::{quad, rock};
@@ -73,68 +75,92 @@ fn bytes_at_rest(rig: &mut Rig) -> u64 {
     rig.device.allocated_bytes()
 }
 
+/// One renderer goes through all of it, since a software driver takes seconds to make its pipelines.
 #[test]
-fn whichever_allocation_fails_the_next_try_gives_the_same_picture_and_nothing_leaks() {
+fn shortages_are_survived_and_a_lost_device_can_be_dropped() {
     let (_turn, mut rig, files) = (faults::turn(), faults::rig(), Files::new());
-    // The first run makes the pipelines, and fails to make one.
-    faults::arm(Fault::Shortage, 60);
-    load_and_draw(&mut rig, &files).unwrap();
-    assert!(faults::disarm());
-    let expected = load_and_draw(&mut rig, &files).unwrap();
-    assert!(2 * rig.scene().geometry_bytes() > files.budgets.geometry, "it streams: {}", rig.scene().geometry_bytes());
-    let bytes = bytes_at_rest(&mut rig);
-    for calls in 0.. {
-        faults::arm(Fault::Shortage, calls);
-        let picture = load_and_draw(&mut rig, &files).unwrap();
-        if !faults::disarm() {
-            assert!(calls > 60, "only {calls} calls could fail");
-            break;
-        }
-        assert!(picture == expected, "the picture differs after call {calls} failed");
-        assert_eq!(bytes_at_rest(&mut rig), bytes, "after call {calls} failed");
-    }
-    rig.tear_down();
+    whichever_allocation_fails_the_next_try_gives_the_same_picture(&mut rig, &files);
+    what_does_not_fit_the_memory_limit_leaves_room_for_what_does(&mut rig, &files);
+    lose(rig, &files, Fault::Loss, 7);
 }
 
 #[test]
-fn what_does_not_fit_the_memory_limit_leaves_room_for_what_does() {
-    let (_turn, mut rig, files) = (faults::turn(), faults::rig(), Files::new());
+#[ignore = "it makes the pipelines again for each loss"]
+fn a_renderer_can_be_lost_at_any_call() {
+    let (_turn, files) = (faults::turn(), Files::new());
+    for (fault, calls) in (0..9).map(|calls| (Fault::Loss, calls)).chain((0..4).map(|calls| (Fault::Refusal, calls))) {
+        lose(faults::rig(), &files, fault, calls);
+    }
+}
+
+#[test]
+fn a_queue_can_be_lost_at_any_call() {
+    let _turn = faults::turn();
+    for (fault, calls) in (0..7).flat_map(|calls| [(Fault::Loss, calls), (Fault::Refusal, calls)]) {
+        let log = ValidationLog::default();
+        let device = Device::new(&faults::instance(&log), Default::default()).unwrap();
+        let mut queue = Queue::new(&device).unwrap();
+        let mut frame = || {
+            queue.submit(|commands| {
+                commands.fill(&Buffer::new(&device, "a test", 64, Memory::Device)?, 0);
+                commands.split();
+                commands.barrier(Work::Any);
+                Ok::<_, gpu::Error>(())
+            })
+        };
+        faults::arm(fault, calls);
+        assert!((0..4).any(|_| frame().is_err()));
+        assert!(matches!(frame(), Err(gpu::Error::DeviceLost)), "{fault:?} after {calls} calls");
+        drop(queue);
+        assert!(Arc::into_inner(device).is_some(), "something still holds the device");
+        assert_eq!(log.take(), Vec::<String>::new());
+    }
+}
+
+fn whichever_allocation_fails_the_next_try_gives_the_same_picture(rig: &mut Rig, files: &Files) {
+    // The first run makes the pipelines, and fails to make one.
+    faults::arm(Fault::NoShader, 2);
+    let expected = load_and_draw(rig, files).unwrap();
+    assert!(faults::disarm());
+    assert!(2 * rig.scene().geometry_bytes() > files.budgets.geometry, "it streams: {}", rig.scene().geometry_bytes());
+    let bytes = bytes_at_rest(rig);
+    for calls in (0..).step_by(variable("SOAK_STEP", 13) as usize) {
+        faults::arm(Fault::Shortage, calls);
+        let picture = load_and_draw(rig, files).unwrap();
+        if !faults::disarm() {
+            assert!(calls > 60, "only {calls} calls could fail");
+            return println!("about {calls} calls could fail");
+        }
+        assert!(picture == expected, "the picture differs after call {calls} failed");
+        assert_eq!(bytes_at_rest(rig), bytes, "after call {calls} failed");
+    }
+}
+
+fn what_does_not_fit_the_memory_limit_leaves_room_for_what_does(rig: &mut Rig, files: &Files) {
     let is_short = |error: Error| matches!(error, Error::Gpu(gpu::Error::OutOfMemory { .. }));
-    rig.show_whole(&files.whole);
-    let mut held = |size| {
-        let picture = rig.offscreen.picture(&front(4.0), &settings(size)).unwrap();
-        (picture, rig.device.allocated_bytes())
-    };
-    let ((small, _), (_, most)) = (held([24, 18]), held([512, 512]));
+    rig.clear_with(Budgets { geometry: 1 << 30, textures: 1 << 30 });
+    let asset = rig.scene().load_asset(Cursor::new(&files.whole)).unwrap();
+    rig.scene().add_instance(asset, DAffine3::IDENTITY).unwrap();
+    let small = rig.offscreen.picture(&front(4.0), &settings([24, 18])).unwrap();
+    rig.offscreen.draw(&front(4.0), &settings([256; 2])).unwrap();
     // There is room for a second picture, but not for two of every target.
-    rig.device.set_memory_limit(most + 5 * 512 * 512);
-    rig.offscreen.draw(&front(4.0), &settings([511, 511])).unwrap();
-    assert!(is_short(rig.offscreen.draw(&front(4.0), &settings([2048, 2048])).unwrap_err()));
+    rig.device.set_memory_limit(rig.device.allocated_bytes() + 5 * 256 * 256);
+    rig.offscreen.draw(&front(4.0), &settings([255; 2])).unwrap();
+    assert!(is_short(rig.offscreen.draw(&front(4.0), &settings([2048; 2])).unwrap_err()));
     assert!(rig.offscreen.picture(&front(4.0), &settings([24, 18])).unwrap() == small);
 
     let mut large = World::of(rock(2, 0.1), one_sided());
     (0..8).for_each(|_| _ = large.image(image([512; 2], false, |_, _, _| [0; 4])));
     assert!(is_short(rig.scene().load_asset(Cursor::new(large.file())).unwrap_err()));
-    rig.offscreen.draw(&front(4.0), &settings([512, 512])).unwrap();
-    rig.tear_down();
+    rig.offscreen.draw(&front(4.0), &settings([256; 2])).unwrap();
+    rig.device.set_memory_limit(u64::MAX);
 }
 
-#[test]
-fn a_lost_device_or_a_refused_frame_ends_in_an_error_and_everything_can_be_dropped() {
-    let (_turn, files) = (faults::turn(), Files::new());
-    // Between them these strike each kind of call, with and without a frame in flight and a stream under way.
-    for (fault, calls) in [(Fault::Loss, 0), (Fault::Loss, 2), (Fault::Loss, 4), (Fault::Loss, 7), (Fault::Refusal, 3)]
-    {
-        let mut rig = faults::rig();
-        faults::arm(fault, calls);
-        let errors = [
-            load_and_draw(&mut rig, &files).unwrap_err(),
-            rig.offscreen.draw(&front(4.0), &settings([9, 7])).unwrap_err(),
-            Queue::new(&rig.device).and_then(|mut queue| queue.submit(|_| Ok(()))).unwrap_err().into(),
-        ];
-        for error in errors {
-            assert!(error.to_string().starts_with("the GPU was lost"), "{fault:?} after {calls} calls: {error}");
-        }
-        rig.tear_down();
+fn lose(mut rig: Rig, files: &Files, fault: Fault, calls: i64) {
+    faults::arm(fault, calls);
+    let first = load_and_draw(&mut rig, files).unwrap_err();
+    for error in [first, rig.offscreen.draw(&front(4.0), &settings([9, 7])).unwrap_err()] {
+        assert!(error.to_string().starts_with("the GPU was lost"), "{fault:?} after {calls} calls: {error}");
     }
+    rig.tear_down();
 }

@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use meshlet_render::ash::{Entry, StaticFn};
 use meshlet_render::gpu::{DeviceOptions, Instance, ValidationLog, vk};
@@ -15,6 +15,8 @@ use crate::support::rig::Rig;
 pub enum Fault {
     /// One call that makes something finds no memory.
     Shortage,
+    /// One shader finds none.
+    NoShader,
     /// One call that ends or submits a command buffer finds no memory.
     Refusal,
     /// A call that can report a lost device does, and so does every later one.
@@ -32,13 +34,18 @@ pub fn turn() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A renderer whose calls can fail.
-pub fn rig() -> Rig {
+/// An instance whose calls can fail.
+pub fn instance(log: &ValidationLog) -> Arc<Instance> {
     disarm();
     // SAFETY: the function answers as the system's does, or with one of the same signature.
     let entry = unsafe { Entry::from_static_fn(StaticFn { get_instance_proc_addr }) };
+    Instance::with_entry(entry, None, Some(log.clone())).unwrap()
+}
+
+/// A renderer on one.
+pub fn rig() -> Rig {
     let log = ValidationLog::default();
-    Rig::on(&Instance::with_entry(entry, None, Some(log.clone())).unwrap(), log, DeviceOptions::default())
+    Rig::on(&instance(&log), log, DeviceOptions::default())
 }
 
 pub fn arm(fault: Fault, calls_before: i64) {
@@ -70,15 +77,17 @@ macro_rules! hooks {
         fn hook(name: &CStr, real: Function) -> Function {
             $(if name == $name {
                 type Own = unsafe extern "system" fn($($kind),*) -> vk::Result;
-                static REAL: OnceLock<Function> = OnceLock::new();
+                // The latest device's, since each instance loads the layer afresh.
+                static REAL: Mutex<Option<Function>> = Mutex::new(None);
                 unsafe extern "system" fn stand_in($($argument: $kind),*) -> vk::Result {
+                    let function = REAL.lock().unwrap().unwrap();
                     // SAFETY: this is the function's signature, and these are its caller's arguments.
-                    let real = || unsafe { transmute::<Function, Own>(*REAL.wait())($($argument),*) };
+                    let real = || unsafe { transmute::<Function, Own>(function)($($argument),*) };
                     let failure = strike(&[$(Fault::$fault),+]);
                     $(let $waits = real(); let real = || $waits;)?
                     failure.unwrap_or_else(real)
                 }
-                REAL.get_or_init(|| real);
+                *REAL.lock().unwrap() = Some(real);
                 // SAFETY: the caller turns it back into its own type.
                 return unsafe { transmute::<Own, Function>(stand_in) };
             })*
@@ -95,7 +104,7 @@ hooks! {
     c"vkCreateSampler" (device: Pointer, info: Pointer, callbacks: Pointer, made: Pointer) Shortage;
     c"vkCreateDescriptorPool" (device: Pointer, info: Pointer, callbacks: Pointer, made: Pointer) Shortage;
     c"vkCreateQueryPool" (device: Pointer, info: Pointer, callbacks: Pointer, made: Pointer) Shortage;
-    c"vkCreateShaderModule" (device: Pointer, info: Pointer, callbacks: Pointer, made: Pointer) Shortage;
+    c"vkCreateShaderModule" (device: Pointer, info: Pointer, callbacks: Pointer, made: Pointer) NoShader;
     c"vkEndCommandBuffer" (buffer: Pointer) Refusal;
     c"vkQueueSubmit" (queue: Pointer, count: u32, infos: Pointer, fence: u64) Refusal | Loss;
     c"vkQueueWaitIdle" (queue: Pointer) Loss, waits;
