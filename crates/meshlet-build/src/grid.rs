@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::id_map::{mix, pick};
 use crate::patch::each;
-use crate::validate::GRAIN;
+use crate::validate::{GRAIN, require};
 use crate::{Error, Options, deformation, weld};
 
 /// The farthest that rounding moves a point, in steps: half a cell's diagonal, rounded up.
@@ -26,6 +26,8 @@ const NOISE: f64 = 1.0 / (1 << 22) as f64;
 const SMALL_PART_RUN: usize = 6;
 /// The steps that the longest edge of a small part spans at least.
 const SMALL_PART_STEPS: f64 = 4.0;
+/// A mesh is refused if its median edge would span fewer steps.
+const LEAST_EDGE_STEPS: f64 = 2.0;
 /// The most triangles that the median edge is estimated from.
 const SAMPLES: usize = 1 << 14;
 /// Steps from two to minus this power to two to this power cover the range of `f32`.
@@ -103,7 +105,9 @@ impl Survey {
         let promised = (median_edge * EDGE_SHARE).min(size * SIZE_SHARE) / ROUNDING;
         let for_faces = if has_large_faces { size * LARGE_FACE_STEP } else { size };
         let for_parts = (self.smallest_part.sqrt() / SMALL_PART_STEPS).max(size * NOISE);
-        Ok(self.grid(promised.min(for_faces).min(for_parts)))
+        let grid = self.grid(promised.min(for_faces).min(for_parts));
+        // Only the limit on coordinates makes the step that coarse, and most triangles would vanish.
+        require(grid.step() * LEAST_EDGE_STEPS <= median_edge, Error::Range).map(|()| grid)
     }
 
     /// A grid that keeps apart the surfaces which this one joined in `source`, the mesh or a region of it.

@@ -60,6 +60,12 @@ pub enum Error {
     /// [`Options::grid_exponent`] is out of range for the mesh.
     #[error("a grid step of 2^{0} does not suit the mesh, which may span at most 2^29 steps")]
     Grid(i32),
+    /// No grid that spans the mesh is fine enough to keep most of its triangles.
+    #[error(
+        "the mesh spans over a hundred million times its median edge, so most of its triangles would be lost; \
+         remove any stray vertices, or split it"
+    )]
+    Range,
     /// A piece given to [`build_large`](crate::build_large) has joints or morph targets.
     #[error("a mesh with joints or morph targets cannot be built in pieces")]
     Deforms,
@@ -120,6 +126,6 @@ fn attribute<const N: usize>(attribute: &'static str, values: &[[f32; N]], verti
     require(values.as_flattened().par_chunks(GRAIN).all(finite), Error::NotFinite(attribute))
 }
 
-fn require(holds: bool, error: Error) -> Result<(), Error> {
+pub(crate) fn require(holds: bool, error: Error) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(error) }
 }

@@ -5,7 +5,7 @@ use meshlet_format::source::{Influences, MorphTarget, Part, SourceMesh};
 use rand::Rng;
 
 use crate::built::{build, build_with, classes, triangle_count};
-use crate::shapes::{plain, random_vector, rng, tetrahedron, torus};
+use crate::shapes::{joined, plain, random_vector, rng, tetrahedron, torus};
 
 #[test]
 fn broken_sources_are_refused() {
@@ -28,6 +28,16 @@ fn broken_sources_are_refused() {
         refusal(|mesh| mesh.parts = [0, 1].map(|material| Part { triangle_count: 2, material, flat: true }).into()),
         Error::SharedVertex
     );
+}
+
+#[test]
+fn a_stray_vertex_keeps_every_triangle_or_is_refused() {
+    let with_stray = |x| joined(&torus(32, 0.0), &plain(vec![[0.0; 3], [0.0, x, 0.0], [x, 0.0, 0.0]], vec![0, 1, 2]));
+    assert_eq!(triangle_count(&build(&with_stray(1e6)).cut_at(0.0)), 32 * 32 * 4 + 1);
+    for x in [1e8, 1e30] {
+        let refusal = build_mesh(with_stray(x), &classes(), &Options::default(), |_| (), |_| ()).unwrap_err();
+        assert_eq!(refusal, Error::Range);
+    }
 }
 
 #[test]
