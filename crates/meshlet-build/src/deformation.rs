@@ -95,7 +95,7 @@ impl Deformation {
 /// A unit vector that depends on the seed alone.
 fn direction(seed: u32) -> Vec4 {
     let bytes = ((mix(mix(mix(1, seed), seed), 0) >> 32) as u32).to_le_bytes();
-    Vec4::from(bytes.map(|byte| f32::from(byte) - 127.5)).normalize()
+    Vec4::from_array(bytes.map(|byte| f32::from(byte) - 127.5)).normalize()
 }
 
 fn joint_bounds(source: &SourceMesh, grid: Grid) -> Vec<Sphere> {

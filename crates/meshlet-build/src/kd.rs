@@ -74,6 +74,33 @@ impl Tree {
         }
     }
 
+    /// The leaf of each place. It takes two comparisons for one that is in the same leaf as the place before.
+    pub fn leaves(&self, places: impl Iterator<Item = IVec3>) -> impl Iterator<Item = usize> {
+        let (mut leaf, mut min, mut end) = (0, IVec3::MAX, IVec3::MIN);
+        places.map(move |place| {
+            if !(place.cmpge(min) & place.cmplt(end)).all() {
+                leaf = self.leaf(place.to_array());
+                (min, end) = self.cell(leaf);
+            }
+            leaf
+        })
+    }
+
+    /// A leaf's lowest place, and the first that is past it on every axis.
+    fn cell(&self, leaf: usize) -> (IVec3, IVec3) {
+        let (mut node, mut min, mut end) = (self.planes.len() + leaf, IVec3::MIN, IVec3::MAX);
+        while node > 1 {
+            let (axis, offset) = self.planes[node / 2];
+            if node % 2 == 1 {
+                min[axis] = min[axis].max(offset)
+            } else {
+                end[axis] = end[axis].min(offset)
+            }
+            node /= 2;
+        }
+        (min, end)
+    }
+
     #[inline]
     pub fn leaf(&self, place: [i32; 3]) -> usize {
         let mut node = 1;

@@ -27,7 +27,7 @@ pub(crate) fn building_bytes(size: &MeshSize) -> u64 {
     size.vertices.saturating_mul(2 * size.vertex_bytes + 24).saturating_add(size.triangles * 28)
 }
 
-/// Reading a piece, sorting it into chunks and copying it for the disk.
+/// Reading a piece, sorting it into chunks and compressing it.
 pub(crate) fn sorting_bytes(size: &MeshSize) -> u64 {
-    size.bytes() + size.scratch_bytes + size.vertices * (size.vertex_bytes + 16) + size.triangles * 24
+    size.bytes() + size.scratch_bytes + size.vertices * (2 * size.vertex_bytes + 28) + size.triangles * 24
 }

@@ -126,10 +126,7 @@ impl<'a> Vertices<'a> {
         vertices.fill(&source, Snap::new(grid), &points)?;
         let mut indices = std::mem::take(&mut source.indices);
         drop(source);
-        if points.par_iter().with_min_len(GRAIN).enumerate().any(|(vertex, &point)| vertex != point as usize) {
-            drop(points);
-            vertices.merge_equal(&mut indices);
-        }
+        vertices.merge_equal(points, &mut indices);
         Ok((vertices, indices))
     }
 
@@ -199,8 +196,8 @@ impl<'a> Vertices<'a> {
                 let value = match field.attribute {
                     Attribute::Normal if surface.is_flat() => Vec4::Z,
                     Attribute::Normal => Vec3::from(source.normals[index]).normalize_or(Vec3::Z).extend(0.0),
-                    Attribute::Uv => Vec4::from_slice([uv(0), uv(1)].as_flattened()),
-                    Attribute::Color => source.colors[index].into(),
+                    Attribute::Uv => Vec4::from_array(bytemuck::cast([uv(0), uv(1)])),
+                    Attribute::Color => Vec4::from_array(source.colors[index]),
                 };
                 // Adding zero turns a negative zero into the positive one, so that equal values have equal bits.
                 self.set_value(id, field, value + 0.0);
@@ -209,19 +206,26 @@ impl<'a> Vertices<'a> {
         Ok(())
     }
 
-    fn merge_equal(&self, indices: &mut [u32]) {
+    /// Makes the indices name the first of each set of equal vertices.
+    fn merge_equal(&self, mut points: Vec<u32>, indices: &mut [u32]) {
+        if points.par_iter().with_min_len(GRAIN).enumerate().all(|(vertex, &point)| vertex == point as usize) {
+            return;
+        }
         let words = |id: usize| self.record(id as u32).iter().map(|word| word.load(Relaxed));
         let same_offsets = |a: usize, b: usize| {
             let mut arrays = self.deformation.targets.iter().flat_map(|target| [&target.normals, &target.tangents]);
             arrays.all(|offsets| offsets.get(a) == offsets.get(b))
         };
         let tangent = |id: usize| self.tangent_bits(id as u32);
-        let first = first_equal(
-            self.len(),
-            |id| words(id).chain(tangent(id)).fold(0, mix),
-            |a, b| words(a).eq(words(b)) && tangent(a).eq(tangent(b)) && same_offsets(a, b),
-        );
-        indices.par_iter_mut().with_min_len(GRAIN).for_each(|index| *index = first[*index as usize]);
+        let equal = |a, b| words(a).eq(words(b)) && tangent(a).eq(tangent(b)) && same_offsets(a, b);
+        // Equal vertices share a point, so only those that differ from its first vertex need a search.
+        let differs = |&id: &u32| points[id as usize] != id && !equal(id as usize, points[id as usize] as usize);
+        let others: Vec<_> = (0..points.len() as u32).into_par_iter().with_min_len(GRAIN).filter(differs).collect();
+        let id = |other: usize| others[other] as usize;
+        let hash = |other| words(id(other)).chain(tangent(id(other))).fold(0, mix);
+        let firsts = first_equal(others.len(), hash, |a, b| equal(id(a), id(b)));
+        others.iter().zip(firsts).for_each(|(&other, first)| points[other as usize] = others[first as usize]);
+        indices.par_iter_mut().with_min_len(GRAIN).for_each(|index| *index = points[*index as usize]);
     }
 
     pub fn len(&self) -> usize {
@@ -250,7 +254,9 @@ impl<'a> Vertices<'a> {
     #[inline]
     pub fn value(&self, id: u32, field: Field) -> Vec4 {
         let words = &self.record(id)[field.offset..][..field.channels];
-        Vec4::from(std::array::from_fn(|lane| words.get(lane).map_or(0.0, |word| f32::from_bits(word.load(Relaxed)))))
+        Vec4::from_array(std::array::from_fn(|lane| {
+            words.get(lane).map_or(0.0, |word| f32::from_bits(word.load(Relaxed)))
+        }))
     }
 
     #[inline]

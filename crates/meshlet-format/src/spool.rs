@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
@@ -21,15 +22,25 @@ type SharedFile = Arc<Mutex<Option<File>>>;
 #[derive(Debug)]
 pub struct Spool {
     folder: PathBuf,
-    allowance: u64,
-    received: AtomicU64,
+    /// The bytes that may still be kept in memory.
+    free: Arc<AtomicU64>,
     files: [SharedFile; FILES],
 }
 
 impl Spool {
-    /// Keeps the first `allowance` bytes in memory, and the rest in `folder`.
+    /// Keeps up to `allowance` bytes in memory at a time, and the rest in `folder`.
     pub fn new(folder: impl Into<PathBuf>, allowance: u64) -> Self {
-        Self { folder: folder.into(), allowance, received: AtomicU64::new(0), files: Default::default() }
+        Self { folder: folder.into(), free: Arc::new(allowance.into()), files: Default::default() }
+    }
+
+    /// A spool that shares this one's allowance but has files of its own, which can be freed sooner.
+    pub fn fork(&self) -> Self {
+        Self { folder: self.folder.clone(), free: self.free.clone(), files: Default::default() }
+    }
+
+    /// Adds to the allowance.
+    pub fn allow(&self, bytes: u64) {
+        self.free.fetch_add(bytes, Relaxed);
     }
 
     /// Takes some bytes.
@@ -41,9 +52,11 @@ impl Spool {
 
     /// Counts bytes that are in memory against the allowance, or moves them to a file.
     pub(crate) fn take_over(&self, kept: &mut Spooled) -> io::Result<()> {
-        let Place::Memory(bytes) = &kept.0 else { return Ok(()) };
+        let Place::Memory(bytes) = &mut kept.0 else { return Ok(()) };
         let length = bytes.len();
-        if self.received.fetch_add(length as u64, Ordering::Relaxed) + length as u64 > self.allowance {
+        if self.free.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(length as u64)).is_ok() {
+            kept.0 = Place::Counted(Arc::new(Counted { bytes: std::mem::take(bytes), free: self.free.clone() }));
+        } else {
             let shared = &self.files[rayon::current_thread_index().unwrap_or(0) % FILES];
             let offset = match &mut *lock(shared) {
                 Some(file) => append(file, bytes),
@@ -81,13 +94,28 @@ pub struct Spooled(Place);
 #[derive(Clone, Debug)]
 enum Place {
     Memory(Box<[u8]>),
+    Counted(Arc<Counted>),
     File { file: SharedFile, offset: u64, length: usize },
+}
+
+/// Bytes in memory, which take from a spool's allowance until they are dropped.
+#[derive(Debug)]
+struct Counted {
+    bytes: Box<[u8]>,
+    free: Arc<AtomicU64>,
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.free.fetch_add(self.bytes.len() as u64, Relaxed);
+    }
 }
 
 impl Spooled {
     pub(crate) fn len(&self) -> usize {
         match &self.0 {
             Place::Memory(bytes) => bytes.len(),
+            Place::Counted(counted) => counted.bytes.len(),
             Place::File { length, .. } => *length,
         }
     }
@@ -96,6 +124,7 @@ impl Spooled {
     pub fn load(&self) -> io::Result<Cow<'_, [u8]>> {
         match &self.0 {
             Place::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            Place::Counted(counted) => Ok(Cow::Borrowed(&counted.bytes)),
             Place::File { file, offset, length } => {
                 let mut bytes = vec![0; *length];
                 let mut file = lock(file);
@@ -117,5 +146,22 @@ impl From<Vec<u8>> for Spooled {
 impl PartialEq for Spooled {
     fn eq(&self, other: &Self) -> bool {
         matches!((self.load(), other.load()), (Ok(ours), Ok(theirs)) if ours == theirs)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forks_share_an_allowance_that_dropped_bytes_return_to() {
+        let folder = tempfile::tempdir().unwrap();
+        let spool = Spool::new(folder.path(), 10);
+        let is_in_memory = |kept: &Spooled| matches!(kept.load().unwrap(), Cow::Borrowed(_));
+        let [first, second] = [spool.fork().keep(vec![1; 8]).unwrap(), spool.keep(vec![1; 8]).unwrap()];
+        assert!(is_in_memory(&first) && !is_in_memory(&second) && first == second);
+        drop(first);
+        spool.allow(2);
+        assert!(!is_in_memory(&spool.keep(vec![2; 13]).unwrap()) && is_in_memory(&spool.keep(vec![2; 12]).unwrap()));
     }
 }

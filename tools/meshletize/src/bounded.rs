@@ -92,6 +92,14 @@ impl Encoder<'_> {
         const TABLES: &str = "the tables of its meshes";
         let tables = |sizes: &[MeshSize]| sizes.iter().map(|size| table_bytes(size, self.options)).sum::<u64>();
         budget.require(tables(sizes), || TABLES.into())?;
+        if needs.iter().any(|&whole| whole > budget.free()) {
+            // What fits whole is still built whole, and what has to be decoded whole still can be.
+            let least = |(size, &whole): (&MeshSize, &u64)| {
+                if whole <= budget.free() { whole } else { size.scratch_bytes.saturating_mul(3) }
+            };
+            let least = sizes.iter().zip(needs).map(least).fold(0, u64::max);
+            self.spool.allow(budget.spare(least.saturating_add(tables(sizes))));
+        }
         let (classes, mut meshes) = (classes(source.materials()), Vec::with_capacity(sizes.len()));
         while meshes.len() < sizes.len() {
             let batch = budget.batch(needs, meshes.len());
@@ -133,7 +141,7 @@ impl Encoder<'_> {
         let Some(pieces) = source.pieces(index, triangles as usize) else {
             return Err(budget.too_small(whole, format!("mesh {index}, which deforms and so is built whole")));
         };
-        let workspace = Workspace { memory: budget.free(), folder: self.folder, spool: &self.spool };
+        let workspace = Workspace { memory: budget.free(), spool: &self.spool };
         let built = build_large(&pieces, classes, self.options, workspace, |triangles| self.progress(triangles));
         let mut built = built.map_err(|error| match error {
             LargeError::Source(cause) => cause.into(),

@@ -15,6 +15,8 @@ const LEAST_WORK: u64 = 12 * MIB;
 const BYTES_PER_THREAD: u64 = 32 * MIB;
 /// Finished groups and images stay in memory up to this fraction of the bound.
 const SPOOL_SHARE: u64 = 16;
+/// More memory than this does not speed up the chunks of a large mesh.
+const AMPLE_FOR_CHUNKS: u64 = 2048 * MIB;
 /// Assumed of a machine that does not tell.
 const UNKNOWN_MEMORY: u64 = 8 << 30;
 
@@ -58,6 +60,15 @@ impl Budget {
     /// Sets memory aside until the end.
     pub fn hold(&mut self, bytes: u64, what: &str) -> Result<(), Error> {
         self.require(bytes, || what.into()).map(|()| self.held += bytes)
+    }
+
+    /// Sets aside, and returns, memory that does more good in the spool while a mesh is in chunks. `needed` stays free.
+    ///
+    /// It is half of the surplus. The rest serves long seams, and the gaps that the spool's turnover leaves in the heap.
+    pub fn spare(&mut self, needed: u64) -> u64 {
+        let spare = self.free().saturating_sub(needed.max(AMPLE_FOR_CHUNKS)) / 2;
+        self.held += spare;
+        spare
     }
 
     /// Fails unless a step may take this many bytes.

@@ -3,16 +3,18 @@
 //! A point belongs to the leaf that it lies in. Of two chunks that use a point, one at least is not that leaf, so
 //! noting each use of a point by another chunk finds every shared point without holding the others.
 
-use std::collections::HashMap;
+use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::IVec3;
 use meshlet_format::Spool;
 use meshlet_format::geometry::Grid;
 use meshlet_format::source::{Detail, Part, Pieces, SourceMesh};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::fragment::{Fragment, Layout, MAX_VERTICES};
+use super::fragment::{Fragment, Layout};
 use super::survey::Overview;
 use super::{Job, LargeError};
 use crate::clusterize::anchor;
@@ -31,13 +33,14 @@ const SEAM_BYTES: u64 = 64;
 /// Seams may take this fraction of a step's memory.
 const SEAM_SHARE: u64 = 8;
 /// The most chunks that are built at once. While one is in a serial step, the others keep the threads busy.
-const LANES: u64 = 4;
-/// Chunks are not cut below this size for the sake of that: about a million triangles, whose seams are still short.
-const LEAST_LANE_BYTES: u64 = 64 << 20;
+const LANES: u64 = 16;
+/// The memory for a chunk, unless there is less: one or two million triangles. Their seams are still short, and their
+/// arrays are small enough for the allocator to hand from chunk to chunk, where larger ones cost a fault for each page.
+const LANE_BYTES: [u64; 2] = [64 << 20, 128 << 20];
 
 /// The points that chunks may share, each with the first and last chunk that may use it.
 #[derive(Default)]
-pub(super) struct Seams(HashMap<IVec3, [u32; 2]>);
+pub(super) struct Seams(FxHashMap<IVec3, [u32; 2]>);
 
 impl Seams {
     fn add(&mut self, position: IVec3, chunk: u32) {
@@ -51,7 +54,7 @@ impl Seams {
     }
 }
 
-/// A mesh on disk, in chunks that each fit in memory.
+/// A mesh in a spool, in chunks that each fit in memory.
 pub(super) struct Chunks {
     pub grid: Grid,
     pub seams: Seams,
@@ -59,7 +62,7 @@ pub(super) struct Chunks {
     pub lanes: usize,
     layout: Layout,
     /// A power of two of chunks, in the order of the tree's leaves.
-    fragments: Vec<Vec<Fragment>>,
+    fragments: Vec<Mutex<Vec<Fragment>>>,
     /// Outlives the fragments, so that it is the one to close their files.
     _spool: Spool,
 }
@@ -67,25 +70,27 @@ pub(super) struct Chunks {
 impl Chunks {
     pub fn new<P: Pieces>(job: &Job<P>, overview: &Overview) -> Result<Self, LargeError<P::Error>> {
         let mut grid = overview.survey.first_grid(&overview.sample, job.options)?;
-        let lane_memory = (job.step_memory() / LANES).max(LEAST_LANE_BYTES).min(job.step_memory());
+        let lane_memory = (job.step_memory() / LANES).clamp(LANE_BYTES[0], LANE_BYTES[1]).min(job.step_memory());
         // The spare fifth covers uneven chunks, and vertices that fragments repeat.
         let chunks_for = |bytes: u64| (bytes + bytes / 5).div_ceil(lane_memory).next_power_of_two() as usize;
-        let (mut count, mut attempt, mut is_grid_final) = (chunks_for(overview.bytes), 1, false);
+        let (mut count, mut attempt, mut is_grid_final) =
+            (chunks_for(overview.sizes.iter().map(memory::building_bytes).sum()), 1, false);
         loop {
-            let chunks = Self::sort(job, overview, grid, count)?;
-            let sizes = chunks.fragments.iter().map(|fragments| chunks.layout.size(fragments));
+            let mut chunks = Self::sort(job, overview, grid, count)?;
+            let sizes = chunks.fragments.iter().map(|fragments| chunks.layout.size(&lock(fragments)));
             let largest = sizes.map(|size| memory::building_bytes(&size)).fold(0, u64::max);
+            let records =
+                chunks.fragments.iter().map(|fragments| size_of_val(&lock(fragments)[..]) as u64).sum::<u64>();
             if largest > job.step_memory() && attempt < ATTEMPTS {
                 (count, attempt) = (count * chunks_for(largest), attempt + 1);
                 continue;
             }
-            job.require(largest)?;
+            job.require(largest + records)?;
+            let fitting = ((job.step_memory() - records) / largest).min(job.step_memory() / lane_memory);
+            chunks.lanes = 1 << fitting.min(LANES).ilog2();
             match if is_grid_final { None } else { chunks.finer_grid(job, overview)? } {
                 Some(finer) => (grid, is_grid_final) = (finer, true),
-                None => {
-                    let lanes = 1 << (job.step_memory() / largest.max(lane_memory)).ilog2();
-                    return Ok(Self { lanes, ..chunks });
-                }
+                None => return Ok(chunks),
             }
         }
     }
@@ -94,19 +99,21 @@ impl Chunks {
         self.fragments.len()
     }
 
-    pub fn load(&self, chunk: usize) -> std::io::Result<SourceMesh> {
-        self.layout.load(&self.fragments[chunk])
+    /// Reads a chunk for the last time, which makes room in the spool for what is built of it.
+    pub fn take(&self, chunk: usize) -> io::Result<SourceMesh> {
+        let fragments = std::mem::take(&mut *lock(&self.fragments[chunk]));
+        self.layout.load(&fragments)
     }
 
-    fn finer_grid<P: Pieces>(&self, job: &Job<P>, overview: &Overview) -> std::io::Result<Option<Grid>> {
-        for chunk in (0..self.count()).step_by(GAP_SAMPLING).filter(|_| job.options.grid_exponent.is_none()) {
-            let source = self.load(chunk)?;
+    fn finer_grid<P: Pieces>(&self, job: &Job<P>, overview: &Overview) -> io::Result<Option<Grid>> {
+        let search = |fragments: &&Mutex<Vec<Fragment>>| {
+            let source = self.layout.load(&lock(fragments))?;
             let finer = overview.survey.finer_grid(self.grid, &source, &grid::find_points(&source, self.grid));
-            if finer.is_some_and(|finer| finer != self.grid) {
-                return Ok(finer);
-            }
-        }
-        Ok(None)
+            Ok(finer.filter(|&finer| finer != self.grid))
+        };
+        let sample = self.fragments.iter().step_by(GAP_SAMPLING).filter(|_| job.options.grid_exponent.is_none());
+        let search_all = |batch: &[_]| batch.par_iter().find_map_first(|chunk| search(chunk).transpose());
+        Vec::from_iter(sample).chunks(self.lanes).find_map(search_all).transpose()
     }
 
     fn sort<P: Pieces>(
@@ -120,12 +127,11 @@ impl Chunks {
         let mut sample: Vec<_> = overview.sample.positions.as_chunks().0.iter().map(item).collect();
         // A chunk's vertices are numbered in 32 bits.
         let count = count.max((overview.triangles >> 28).next_power_of_two() as usize).min(1 << sample.len().ilog2());
-        let sorter =
-            Sorter { tree: Tree::new(&mut sample, count), count, snap, spool: Spool::new(job.workspace.folder, 0) };
+        let sorter = Sorter { tree: Tree::new(&mut sample, count), count, snap, spool: job.workspace.spool.fork() };
         let seams = Mutex::new(Seams::default());
-        let pieces = job.map_pieces(Detail::Full, |_, piece| {
+        let pieces = job.map_pieces(&overview.sizes, Detail::Full, |_, piece| {
             let sorted = sorter.sort(piece)?;
-            let mut seams = seams.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut seams = lock(&seams);
             sorted.uses.into_iter().for_each(|(position, chunk)| seams.add(position, chunk));
             job.require(seams.0.len() as u64 * SEAM_BYTES * SEAM_SHARE)?;
             Ok(sorted.fragments)
@@ -134,8 +140,13 @@ impl Chunks {
         pieces.into_iter().flatten().for_each(|(chunk, fragment)| fragments[chunk].push(fragment));
         let seams = seams.into_inner().unwrap_or_else(PoisonError::into_inner);
         let layout = Layout::of_all(fragments.iter().flatten());
+        let fragments = fragments.into_iter().map(Mutex::new).collect();
         Ok(Self { grid, seams, lanes: 1, layout, fragments, _spool: sorter.spool })
     }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Sorter {
@@ -154,67 +165,46 @@ struct Sorted {
 }
 
 impl Sorter {
-    fn sort(&self, mut piece: SourceMesh) -> std::io::Result<Sorted> {
+    fn sort(&self, mut piece: SourceMesh) -> io::Result<Sorted> {
         let mut indices = std::mem::take(&mut piece.indices);
         let place = |vertex: u32| self.snap.apply(piece.positions[vertex as usize]);
-        let leaf = |vertex| self.tree.leaf(place(vertex).to_array()) as u32;
-        let owners: Vec<u32> = (0..piece.positions.len() as u32).map(leaf).collect();
+        let places = (0..piece.positions.len() as u32).map(place);
+        let owners: Vec<u32> = self.tree.leaves(places).map(|leaf| leaf as u32).collect();
         let chunk_of = |triangle: &[u32; 3]| match each(*triangle, |vertex| owners[vertex as usize]) {
             [a, b, c] if a == b && b == c => a as usize,
             _ => self.tree.leaf(anchor(each(*triangle, place))),
         };
-        let (mut sorted, mut cutter) = (Sorted::default(), Cutter::new(owners.len()));
+        let (mut sorted, mut numbers) = (Sorted::default(), vec![0; owners.len()]);
         let mut rest = indices.as_chunks_mut::<3>().0;
         for &part @ Part { triangle_count, .. } in &piece.parts {
             let triangles;
             (triangles, rest) = rest.split_at_mut(triangle_count);
             let starts = sort_by_region(triangles, self.count, chunk_of);
-            for chunk in 0..self.count {
-                let mut run = &triangles[starts[chunk] as usize..starts[chunk + 1] as usize];
-                while !run.is_empty() {
-                    run = cutter.cut(run);
-                    for &vertex in cutter.vertices.iter().filter(|&&vertex| owners[vertex as usize] != chunk as u32) {
-                        sorted.uses.extend([(place(vertex), chunk as u32), (place(vertex), owners[vertex as usize])]);
-                    }
-                    let fragment = Fragment::new(&piece, part, &cutter.vertices, &cutter.corners, &self.spool)?;
-                    sorted.fragments.push((chunk, fragment));
+            for chunk in (0..self.count).filter(|&chunk| starts[chunk] < starts[chunk + 1]) {
+                let corners = triangles[starts[chunk] as usize..starts[chunk + 1] as usize].as_flattened_mut();
+                let vertices = renumber(corners, &mut numbers);
+                for &vertex in vertices.iter().filter(|&&vertex| owners[vertex as usize] != chunk as u32) {
+                    sorted.uses.extend([(place(vertex), chunk as u32), (place(vertex), owners[vertex as usize])]);
                 }
+                sorted.fragments.push((chunk, Fragment::new(&piece, part, &vertices, corners, &self.spool)?));
             }
         }
         Ok(sorted)
     }
 }
 
-/// Numbers the vertices of one fragment after another.
-struct Cutter {
-    /// Each of the piece's vertices' place in `vertices`, if it is there.
-    numbers: Vec<u16>,
-    vertices: Vec<u32>,
-    corners: Vec<u16>,
-}
-
-impl Cutter {
-    fn new(vertices: usize) -> Self {
-        Self { numbers: vec![0; vertices], vertices: Vec::new(), corners: Vec::new() }
-    }
-
-    /// Takes as many triangles as a fragment holds, and returns the others.
-    fn cut<'a>(&mut self, mut triangles: &'a [[u32; 3]]) -> &'a [[u32; 3]] {
-        self.vertices.clear();
-        self.corners.clear();
-        while self.vertices.len() + 3 <= MAX_VERTICES
-            && let Some(&triangle) = triangles.split_off_first()
-        {
-            let corners = each(triangle, |vertex| {
-                let number = &mut self.numbers[vertex as usize];
-                if self.vertices.get(usize::from(*number)) != Some(&vertex) {
-                    *number = self.vertices.len() as u16;
-                    self.vertices.push(vertex);
-                }
-                *number
-            });
-            self.corners.extend(corners);
+/// Returns the vertices that the corners name, in order of first use, and makes the corners index those.
+///
+/// `numbers` has an entry for each vertex, which may hold anything.
+fn renumber(corners: &mut [u32], numbers: &mut [u32]) -> Vec<u32> {
+    let mut vertices = Vec::new();
+    for corner in corners {
+        let number = &mut numbers[*corner as usize];
+        if vertices.get(*number as usize) != Some(corner) {
+            *number = vertices.len() as u32;
+            vertices.push(*corner);
         }
-        triangles
+        *corner = *number;
     }
+    vertices
 }

@@ -1,4 +1,4 @@
-//! Triangles of one part in one chunk, with their own vertices, as they wait on disk.
+//! Triangles of one part in one chunk, with their own vertices, compressed while they wait.
 
 use std::io;
 
@@ -7,14 +7,16 @@ use meshlet_format::source::{MeshSize, Part, SourceMesh};
 use meshlet_format::{Spool, Spooled};
 use rayon::prelude::*;
 
-/// Corners are stored in sixteen bits.
-pub(super) const MAX_VERTICES: usize = 1 << 16;
+use super::deltas::{pack, unpack};
+
+/// Corners are compared with those two triangles before, since many meshes are made of quads.
+const CORNER_STRIDE: usize = 6;
 /// For each of [`arrays`], the value that changes nothing.
 const NEUTRAL: [&[f32]; ARRAYS] = [&[0.0; 3], &[0.0, 0.0, 1.0], &[0.0; 2], &[0.0; 2], &[1.0, 0.0, 0.0, 1.0], &[1.0; 4]];
 const ARRAYS: usize = 6;
 const NORMALS: usize = 1;
 
-fn arrays(mesh: &SourceMesh) -> [&[f32]; ARRAYS] {
+fn arrays(mesh: &SourceMesh) -> [&[u32]; ARRAYS] {
     let SourceMesh { positions, normals, uvs: [uv0, uv1], tangents, colors, .. } = mesh;
     [
         cast_slice(positions),
@@ -109,23 +111,23 @@ pub(super) struct Fragment {
 
 impl Fragment {
     /// Stores these vertices of a part of `piece`, and triangles whose corners index them.
-    pub fn new(piece: &SourceMesh, part: Part, vertices: &[u32], corners: &[u16], spool: &Spool) -> io::Result<Self> {
+    pub fn new(piece: &SourceMesh, part: Part, vertices: &[u32], corners: &[u32], spool: &Spool) -> io::Result<Self> {
         let arrays = arrays(piece);
         let mut layout = Layout { has: arrays.map(|values| !values.is_empty()), uv_texels: piece.uv_texels };
         layout.has[NORMALS] &= !part.flat;
-        let widths = layout.widths();
-        let mut bytes = Vec::with_capacity(4 * widths.iter().sum::<usize>() * vertices.len() + size_of_val(corners));
-        for (values, width) in arrays.into_iter().zip(widths) {
+        let mut bytes = Vec::new();
+        for (values, width) in arrays.into_iter().zip(layout.widths()) {
             match width {
                 0 => {}
-                2 => gather::<8>(&mut bytes, values, vertices),
-                3 => gather::<12>(&mut bytes, values, vertices),
-                _ => gather::<16>(&mut bytes, values, vertices),
+                2 => gather::<2>(values, vertices, &mut bytes),
+                3 => gather::<3>(values, vertices, &mut bytes),
+                _ => gather::<4>(values, vertices, &mut bytes),
             }
         }
-        bytes.extend_from_slice(cast_slice(corners));
+        pack::<CORNER_STRIDE>(corners, &mut bytes);
         let part = Part { triangle_count: corners.len() / 3, flat: !layout.has[NORMALS], ..part };
-        Ok(Self { part, vertices: vertices.len(), layout, bytes: spool.keep(bytes)? })
+        // A copy of the exact size leaves no gaps in the heap, as shrinking it would.
+        Ok(Self { part, vertices: vertices.len(), layout, bytes: spool.keep(bytes.to_vec())? })
     }
 
     /// Fills its share of a mesh's arrays, in which its vertices start at `first`.
@@ -133,23 +135,21 @@ impl Fragment {
         let bytes = self.bytes.load()?;
         let mut rest = &bytes[..];
         for ((values, is_stored), neutral) in values.into_iter().zip(self.layout.has).zip(NEUTRAL) {
-            if is_stored {
-                let stored;
-                (stored, rest) = rest.split_at(size_of_val(values));
-                cast_slice_mut(values).copy_from_slice(stored);
-            } else {
-                values.chunks_mut(neutral.len()).for_each(|value| value.copy_from_slice(neutral));
+            match neutral.len() {
+                _ if !is_stored => values.chunks_mut(neutral.len()).for_each(|value| value.copy_from_slice(neutral)),
+                2 => rest = unpack::<2>(rest, cast_slice_mut(values)),
+                3 => rest = unpack::<3>(rest, cast_slice_mut(values)),
+                _ => rest = unpack::<4>(rest, cast_slice_mut(values)),
             }
         }
-        for (index, &corner) in indices.iter_mut().zip(rest.as_chunks().0) {
-            *index = first + u32::from(u16::from_ne_bytes(corner));
-        }
+        unpack::<CORNER_STRIDE>(rest, indices);
+        indices.iter_mut().for_each(|index| *index += first);
         Ok(())
     }
 }
 
-/// Appends the `N` bytes of each of these vertices.
-fn gather<const N: usize>(bytes: &mut Vec<u8>, values: &[f32], vertices: &[u32]) {
-    let values = cast_slice::<_, u8>(values).as_chunks::<N>().0;
-    vertices.iter().for_each(|&vertex| bytes.extend_from_slice(&values[vertex as usize]));
+/// Appends the `N` words of each of these vertices.
+fn gather<const N: usize>(values: &[u32], vertices: &[u32], bytes: &mut Vec<u8>) {
+    let values = values.as_chunks::<N>().0;
+    pack::<N>(Vec::from_iter(vertices.iter().map(|&vertex| values[vertex as usize])).as_flattened(), bytes);
 }

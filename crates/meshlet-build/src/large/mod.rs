@@ -1,13 +1,13 @@
-//! Builds a mesh that does not fit in memory: survey it, sort it into chunks on disk, build those, and join them.
+//! Builds a mesh that does not fit in memory: survey it, sort it into chunks, build those, and join them.
 
 mod chunks;
+mod deltas;
 mod fragment;
 mod remains;
 mod stages;
 mod survey;
 
 use std::io;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use meshlet_format::material::RasterClass;
@@ -22,11 +22,9 @@ use crate::{Error, Options, memory, validate};
 /// What [`build_large`] may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Workspace<'a> {
-    /// The bytes of memory that it may take, the result included. The result depends on this.
+    /// The bytes of memory that it may take, apart from the spool's allowance. The result depends on this.
     pub memory: u64,
-    /// Where a copy of the mesh is kept meanwhile, in files without names.
-    pub folder: &'a Path,
-    /// Takes the finished groups.
+    /// Takes the finished groups, and a compressed copy of the mesh meanwhile.
     pub spool: &'a Spool,
 }
 
@@ -61,8 +59,10 @@ pub fn build_large<P: Pieces>(
     progress: impl Fn(u64) + Sync,
 ) -> Result<EncodedMesh, LargeError<P::Error>> {
     options.validate()?;
-    let job = Job { source, sizes: source.sizes(), classes, options, workspace };
-    let Some(overview) = Overview::new(&job)? else { return Ok(EncodedMesh::default()) };
+    let sizes = source.sizes();
+    let table_memory = sizes.iter().map(|size| memory::table_bytes(size, options)).sum();
+    let job = Job { source, classes, options, workspace, table_memory };
+    let Some(overview) = Overview::new(&job, &sizes)? else { return Ok(EncodedMesh::default()) };
     let chunks = Chunks::new(&job, &overview)?;
     stages::build(&job, &overview, chunks, progress)
 }
@@ -70,21 +70,18 @@ pub fn build_large<P: Pieces>(
 /// What every step works from.
 struct Job<'a, P> {
     source: &'a P,
-    sizes: Vec<MeshSize>,
     classes: &'a [RasterClass],
     options: &'a Options,
     workspace: Workspace<'a>,
+    /// What the records of the finished groups will take.
+    table_memory: u64,
 }
 
 impl<P: Pieces> Job<'_, P> {
-    /// The memory for one step: the chunks being built, or the pieces that are being read. It leaves room for the finished groups'
+    /// The memory for one step: the chunks being built, or the pieces that are being read. It leaves room for the
     /// tables, and a quarter of the rest for the seams and for what is left of other chunks.
     fn step_memory(&self) -> u64 {
-        self.workspace.memory.saturating_sub(self.table_memory()) / 4 * 3
-    }
-
-    fn table_memory(&self) -> u64 {
-        self.sizes.iter().map(|size| memory::table_bytes(size, self.options)).sum()
+        self.workspace.memory.saturating_sub(self.table_memory) / 4 * 3
     }
 
     /// Fails unless a step may take this many bytes.
@@ -92,18 +89,19 @@ impl<P: Pieces> Job<'_, P> {
         if bytes <= self.step_memory() {
             return Ok(());
         }
-        Err(LargeError::Memory { needed: self.table_memory() + bytes.div_ceil(3) * 4 })
+        Err(LargeError::Memory { needed: self.table_memory + bytes.div_ceil(3) * 4 })
     }
 
     /// Reads and checks each piece, as many at once as fit, and returns in order what `visit` made of them.
     fn map_pieces<T: Send>(
         &self,
+        sizes: &[MeshSize],
         detail: Detail,
         visit: impl Fn(usize, SourceMesh) -> Result<T, LargeError<P::Error>> + Sync,
     ) -> Result<Vec<T>, LargeError<P::Error>> {
-        let largest = self.sizes.iter().map(memory::sorting_bytes).fold(1, u64::max);
+        let largest = sizes.iter().map(memory::sorting_bytes).fold(1, u64::max);
         self.require(largest)?;
-        let (count, next) = (self.sizes.len(), AtomicUsize::new(0));
+        let (count, next) = (sizes.len(), AtomicUsize::new(0));
         let read = |index: usize| {
             let piece = self.source.read(index, detail).map_err(LargeError::Source)?;
             validate::source(&piece, self.classes.len())?;

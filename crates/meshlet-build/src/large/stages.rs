@@ -100,7 +100,7 @@ impl<'a, P: Pieces> Stages<'a, P> {
     /// Clusters one chunk.
     fn start(&self, chunk: &Range<usize>) -> Result<Remains<'a>, LargeError<P::Error>> {
         let Chunks { grid, seams, .. } = self.chunks;
-        let source = self.chunks.load(chunk.start)?;
+        let source = self.chunks.take(chunk.start)?;
         let (triangles, points) = (source.indices.len() / 3, find_points(&source, *grid));
         let (vertices, indices) = Vertices::new(source, *grid, points, self.job.classes)?;
         let is_on_seam = |&id: &u32| vertices.get(id).point == id && seams.leaves(vertices.get(id).position, chunk);

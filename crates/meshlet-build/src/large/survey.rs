@@ -18,29 +18,30 @@ pub(super) struct Overview {
     /// Positions and indices alone.
     pub sample: SourceMesh,
     pub triangles: u64,
-    /// The memory that building it whole would take.
-    pub bytes: u64,
+    /// Of each piece, with the counts that it turned out to have.
+    pub sizes: Vec<MeshSize>,
 }
 
 impl Overview {
-    /// `None` if there are no triangles.
-    pub fn new<P: Pieces>(job: &Job<P>) -> Result<Option<Self>, LargeError<P::Error>> {
-        let most_chunks = job.sizes.iter().map(memory::building_bytes).sum::<u64>() / job.step_memory().max(1);
+    /// `sizes` are the source's upper bounds. `None` if there are no triangles.
+    pub fn new<P: Pieces>(job: &Job<P>, sizes: &[MeshSize]) -> Result<Option<Self>, LargeError<P::Error>> {
+        let most_chunks = sizes.iter().map(memory::building_bytes).sum::<u64>() / job.step_memory().max(1);
         let samples = most_chunks.saturating_mul(SAMPLES_PER_CHUNK).clamp(LEAST_SAMPLES, 16 * LEAST_SAMPLES);
-        let stride = (job.sizes.iter().map(|size| size.triangles).sum::<u64>() / samples).max(1) as usize;
-        let pieces = job.map_pieces(Detail::Shape, |index, piece| {
+        let stride = (sizes.iter().map(|size| size.triangles).sum::<u64>() / samples).max(1) as usize;
+        let pieces = job.map_pieces(sizes, Detail::Shape, |index, piece| {
             let triangles = piece.indices.as_chunks::<3>().0;
             let sampled = triangles.chunks(stride).enumerate().flat_map(|(index, run)| pick(index, run));
             let corners: Vec<_> = sampled.map(|&corner| piece.positions[corner as usize]).collect();
             let (triangles, vertices) = (triangles.len() as u64, piece.positions.len() as u64);
-            Ok((Survey::new(&piece), corners, MeshSize { triangles, vertices, ..job.sizes[index] }))
+            Ok((Survey::new(&piece), corners, MeshSize { triangles, vertices, ..sizes[index] }))
         })?;
-        let mut all = Self { survey: Survey::default(), sample: SourceMesh::default(), triangles: 0, bytes: 0 };
+        let mut all =
+            Self { survey: Survey::default(), sample: SourceMesh::default(), triangles: 0, sizes: Vec::new() };
         for (survey, corners, size) in pieces {
             all.survey = all.survey.merge(survey);
             all.sample.positions.extend(corners);
             all.triangles += size.triangles;
-            all.bytes += memory::building_bytes(&size);
+            all.sizes.push(size);
         }
         all.sample.indices.extend(0..all.sample.positions.len() as u32);
         Ok((all.triangles > 0).then_some(all))

@@ -91,8 +91,9 @@ fn remove_repeats(mesh: &mut Mesh) {
 /// Merges the wedges of each point where that costs no more than `budget`. Facets become smooth as they shrink.
 fn heal_seams(mesh: &mut Mesh, pool: &Vertices, patch: &Patch, budget: f32) {
     let may_merge = |a: u16, b: u16| {
-        let tangent =
-            |wedge: u16| pool.tangents.get(patch.ids[usize::from(wedge)] as usize).map_or(Vec4::ONE, |&t| t.into());
+        let tangent = |wedge: u16| {
+            pool.tangents.get(patch.ids[usize::from(wedge)] as usize).map_or(Vec4::ONE, |&t| Vec4::from_array(t))
+        };
         // The sign of the bitangent is in W, so this asks for equal signs and tangents within 60 degrees.
         patch.vertices[usize::from(a)].surface == patch.vertices[usize::from(b)].surface
             && tangent(a).dot(tangent(b)) > 1.5

@@ -50,8 +50,8 @@ impl Split {
     }
 
     fn try_build(&self, options: &Options, memory: u64) -> Result<EncodedMesh, LargeError<Infallible>> {
-        let (folder, reported) = (std::env::temp_dir(), AtomicU64::new(0));
-        let workspace = Workspace { memory, folder: &folder, spool: &Spool::new(&folder, 100_000) };
+        let (spool, reported) = (Spool::new(std::env::temp_dir(), 100_000), AtomicU64::new(0));
+        let workspace = Workspace { memory, spool: &spool };
         let built =
             build_large(self, &classes(), options, workspace, |n| _ = reported.fetch_add(n, Ordering::Relaxed))?;
         let triangles = self.0.iter().map(|piece| piece.indices.len() as u64 / 3).sum();
