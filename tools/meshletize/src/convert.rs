@@ -142,7 +142,7 @@ impl Batch {
             draft.commit(&target.path).map_err(cannot_write).map(|()| summary)
         })?;
         if rebuild != Rebuild::Always {
-            stamp.save(&target.path).map_err(cannot_write)?;
+            stamp.save(&target.path)?;
         }
         Ok(Converted { summary, inputs, skipped: false })
     }

@@ -1,10 +1,14 @@
 //! Writes the rules that tell Make and Ninja which files an output was made from.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, draft};
+
+/// How much of an existing file is read to tell whether it is a depfile.
+const EXAMINED_BYTES: u64 = 1 << 16;
 
 /// The rules for some outputs.
 #[derive(Clone, Debug, Default)]
@@ -18,20 +22,12 @@ impl Depfile {
         self.rules.push((output.to_owned(), inputs));
     }
 
-    /// Replaces the file at `path`, whole or not at all, unless it is one of the files that the rules name.
+    /// Writes the file at `path`, whole or not at all. It replaces nothing but a depfile or an empty file.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let write = || {
-            let mut named = self.rules.iter().flat_map(|(output, inputs)| inputs.iter().chain([output]));
-            if path
-                .canonicalize()
-                .is_ok_and(|path| named.any(|file| file.canonicalize().is_ok_and(|file| file == path)))
-            {
-                return Err(io::Error::other("it is an input or an output"));
-            }
-            if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-                return Err(io::Error::other("it is not a regular file"));
-            }
-            draft::replace(path, self.text()?.as_bytes())
+        let write = || match path.metadata() {
+            Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
+            Ok(_) if !is_depfile(path)? => Err(io::Error::other("it exists and is not a depfile")),
+            _ => draft::replace(path, self.text()?.as_bytes()),
         };
         write().map_err(|cause| Error::Output { path: path.to_owned(), cause })
     }
@@ -48,18 +44,39 @@ impl Depfile {
     }
 }
 
+/// Whether a file holds rules without recipes, and nothing else.
+fn is_depfile(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(EXAMINED_BYTES).read_to_end(&mut start)?;
+    let is_plain = |&byte: &u8| byte == b'\n' || !byte.is_ascii_control() && !is_syntax(byte.into());
+    let is_rule =
+        |line: &[u8]| line.iter().all(is_plain) && line.contains(&b':') && !line.trim_ascii().starts_with(b"{");
+    // The last line may have been cut short.
+    let mut lines = start.split_inclusive(|&byte| byte == b'\n');
+    Ok(lines.next().is_none_or(is_rule) && lines.all(|line| is_rule(line) || !line.ends_with(b"\n")))
+}
+
+/// Whether a character means something to Make or Ninja that no escape takes away in both.
+fn is_syntax(character: char) -> bool {
+    matches!(character, ';' | '=' | '|')
+}
+
 /// A path as both programs read it. A model chooses its files' names, and so must not be able to write rules with them.
 fn escape(path: &Path) -> io::Result<String> {
     let refused = || io::Error::other(format!("Make and Ninja cannot both read the name {}", path.display()));
     let name = path.to_str().ok_or_else(refused)?.replace(std::path::MAIN_SEPARATOR, "/");
+    // Make takes `.IGNORE` and its like for settings.
+    let hidden = name.trim_start_matches("./").strip_prefix('.');
+    if hidden.is_some_and(|rest| rest.chars().all(|character| matches!(character, 'A'..='Z' | '_'))) {
+        return Err(refused());
+    }
     let mut escaped = String::new();
     for (index, character) in name.char_indices() {
         match character {
             ':' if cfg!(windows) && index == 1 => {}
             ' ' | '#' | ':' => escaped.push('\\'),
             '$' => escaped.push('$'),
-            ';' | '=' | '|' | '\\' => return Err(refused()),
-            _ if character.is_control() => return Err(refused()),
+            _ if character == '\\' || is_syntax(character) || character.is_control() => return Err(refused()),
             _ => {}
         }
         escaped.push(character);

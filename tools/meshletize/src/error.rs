@@ -41,10 +41,10 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
-    /// The output file could not be written.
+    /// The output, its stamp or a depfile could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     Output {
-        /// The output.
+        /// That file.
         path: PathBuf,
         /// What the system said, or why the file there must not be replaced.
         cause: io::Error,

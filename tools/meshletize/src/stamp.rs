@@ -3,10 +3,10 @@
 //! Sizes and times stand for the files' contents, so they stay out of the output, which depends on the contents alone.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use crate::{Options, draft};
+use crate::{Error, Options, draft};
 
 /// A description of everything that decides an output.
 pub(crate) struct Stamp(String);
@@ -28,8 +28,9 @@ impl Stamp {
         fs::read(place(output)).is_ok_and(|saved| saved == self.text(output).as_bytes())
     }
 
-    pub fn save(&self, output: &Path) -> io::Result<()> {
-        draft::replace(&place(output), self.text(output).as_bytes())
+    pub fn save(&self, output: &Path) -> Result<(), Error> {
+        let path = place(output);
+        draft::replace(&path, self.text(output).as_bytes()).map_err(|cause| Error::Output { path, cause })
     }
 
     fn text(&self, output: &Path) -> String {

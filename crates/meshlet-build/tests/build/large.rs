@@ -149,6 +149,15 @@ fn pieces_may_differ_in_their_attributes() {
 }
 
 #[test]
+fn a_piece_for_each_triangle_makes_one_mesh() {
+    let ring = torus(100, 0.0);
+    let piece = |corners: &[u32]| plain(corners.iter().map(|&at| ring.positions[at as usize]).collect(), vec![0, 1, 2]);
+    let pieces = Split(ring.indices.chunks(3).map(piece).collect());
+    let built = decoded(pieces.try_build(&Options::default(), 64 << 20).unwrap());
+    assert!(triangle_count(&built.cut_at(0.0)) == pieces.0.len() && is_closed(&built.root()));
+}
+
+#[test]
 fn a_lining_stays_apart_and_levels_are_optional() {
     let layer = |height| sheet(140, 140, |uv| uv.extend(height));
     let built = Split::new(&joined(&layer(0.0), &layer(3e-6))).build(&Options { lod: false, ..Options::default() });

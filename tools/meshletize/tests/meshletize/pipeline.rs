@@ -55,7 +55,13 @@ fn a_depfile_lists_every_file_that_was_read() {
     let expected = "out/a.mlet: in/a.gltf in/../a\\ $$1\\ \\#2.png in/a.bin\nin/../a\\ $$1\\ \\#2.png:\nin/a.bin:\n";
     assert_eq!(folder.read("out/a.d"), expected.as_bytes());
 
-    assert!(folder.run("in/a.gltf --depfile in/a.bin", 1).err.contains("it is an input or an output"));
+    fs::write(folder.path("Makefile"), "all:\n\ttrue\n").unwrap();
+    for other in ["in/a.bin", "in/a.gltf", "in/a.mlet", "ring.gltf", "ring.png", "Makefile"] {
+        assert!(folder.run(&format!("in/a.gltf --depfile {other}"), 1).err.contains("is not a depfile"), "{other}");
+    }
+    folder.run("in/a.gltf -o out/a.mlet --depfile out/a.d", 0);
+    fs::copy(folder.path("ring.gltf"), folder.path(".IGNORE")).unwrap();
+    assert!(folder.run("./.IGNORE -o b.mlet --depfile out/a.d", 1).err.contains("cannot both read the name"));
     named("a;b.png");
     assert!(folder.run("in/a.gltf --depfile out/a.d", 1).err.contains("a;b.png"));
     assert_eq!(folder.read("out/a.d"), expected.as_bytes());

@@ -38,18 +38,44 @@ mod unix {
         command
     }
 
-    /// A limit on the size of files stands in for a full disk.
+    /// A limit on the size of files, in blocks of 512 bytes, stands in for a full disk.
+    #[track_caller]
+    fn assert_full_disk(folder: &Folder, blocks: u32, arguments: &str, message: &str) {
+        let output = after(&format!("trap '' XFSZ; ulimit -f {blocks}"), folder, arguments).output().unwrap();
+        let printed = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && printed.contains(message), "{printed}");
+    }
+
     #[test]
     fn a_write_that_fails_changes_nothing() {
         let folder = Folder::new();
         Model::default().with_torus(Vec3::ZERO, 1.0, 400).write(&folder.path("large.gltf"));
         let assert_unchanged = snapshot(&folder);
-        for (arguments, message) in [("ring.gltf", "cannot write"), ("large.gltf --memory 32M", "temporary files")] {
-            let output = after("trap '' XFSZ; ulimit -f 8", &folder, &format!("{arguments} -o ring.mlet")).output();
-            let output = output.unwrap();
-            assert!(output.status.code() == Some(1) && String::from_utf8(output.stderr).unwrap().contains(message));
+        for (arguments, message) in
+            [("ring.gltf", "cannot write ring.mlet"), ("large.gltf --memory 32M", "cannot keep temporary files")]
+        {
+            assert_full_disk(&folder, 8, &format!("{arguments} -o ring.mlet"), message);
             assert_unchanged();
         }
+    }
+
+    #[test]
+    fn a_depfile_or_a_stamp_that_cannot_be_written_stays_as_it_was() {
+        let folder = Folder::new();
+        // Its output fits in one block, and its stamp, which has both paths, does not.
+        let name = "x".repeat(200);
+        std::fs::create_dir(folder.path("in")).unwrap();
+        std::fs::write(folder.path(&format!("in/{name}.gltf")), r#"{"asset": {"version": "2.0"}}"#).unwrap();
+        let (batch, stamp) = ("in -o . --depfile all.d", format!(".{name}.mlet.stamp"));
+        folder.run(batch, 0);
+        let state = || (folder.names(), folder.read("all.d"), folder.read(&stamp));
+        let before = state();
+        assert_full_disk(&folder, 0, batch, "cannot write all.d");
+        assert_full_disk(&folder, 1, &format!("{batch} --double-sided"), &stamp);
+        assert!(state() == before);
+        // The output is the new one, which the old stamp must not vouch for.
+        folder.run(&format!("verify {name}.mlet"), 0);
+        assert_eq!(folder.json(&format!("{batch} --json"))["skipped"], false);
     }
 
     /// The limit's signal ends the program in the middle of a write, with no more warning than SIGKILL gives.
