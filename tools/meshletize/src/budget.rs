@@ -15,8 +15,8 @@ const LEAST_WORK: u64 = 12 * MIB;
 const BYTES_PER_THREAD: u64 = 32 * MIB;
 /// Finished groups and images stay in memory up to this fraction of the bound.
 const SPOOL_SHARE: u64 = 16;
-/// More memory than this does not speed up the chunks of a large mesh.
-const AMPLE_FOR_CHUNKS: u64 = 2048 * MIB;
+/// More memory than this does little for the chunks of a large mesh.
+const AMPLE_FOR_CHUNKS: u64 = 4096 * MIB;
 /// Assumed of a machine that does not tell.
 const UNKNOWN_MEMORY: u64 = 8 << 30;
 

@@ -34,9 +34,8 @@ const SEAM_BYTES: u64 = 64;
 const SEAM_SHARE: u64 = 8;
 /// The most chunks that are built at once. While one is in a serial step, the others keep the threads busy.
 const LANES: u64 = 16;
-/// The memory for a chunk, unless there is less: one or two million triangles. Their seams are still short, and their
-/// arrays are small enough for the allocator to hand from chunk to chunk, where larger ones cost a fault for each page.
-const LANE_BYTES: [u64; 2] = [64 << 20, 128 << 20];
+/// The least memory that a chunk gets for the sake of more lanes, and the most: about one and four million triangles.
+const LANE_BYTES: [u64; 2] = [64 << 20, 256 << 20];
 
 /// The points that chunks may share, each with the first and last chunk that may use it.
 #[derive(Default)]
@@ -46,6 +45,10 @@ impl Seams {
     fn add(&mut self, position: IVec3, chunk: u32) {
         let [first, last] = self.0.entry(position).or_insert([chunk; 2]);
         (*first, *last) = (chunk.min(*first), chunk.max(*last));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     /// Whether a chunk outside the range may use this point too.
@@ -73,8 +76,7 @@ impl Chunks {
         let lane_memory = (job.step_memory() / LANES).clamp(LANE_BYTES[0], LANE_BYTES[1]).min(job.step_memory());
         // The spare fifth covers uneven chunks, and vertices that fragments repeat.
         let chunks_for = |bytes: u64| (bytes + bytes / 5).div_ceil(lane_memory).next_power_of_two() as usize;
-        let (mut count, mut attempt, mut is_grid_final) =
-            (chunks_for(overview.sizes.iter().map(memory::building_bytes).sum()), 1, false);
+        let (mut count, mut attempt, mut is_grid_final) = (chunks_for(overview.bytes()), 1, false);
         loop {
             let mut chunks = Self::sort(job, overview, grid, count)?;
             let sizes = chunks.fragments.iter().map(|fragments| chunks.layout.size(&lock(fragments)));
@@ -133,7 +135,7 @@ impl Chunks {
             let sorted = sorter.sort(piece)?;
             let mut seams = lock(&seams);
             sorted.uses.into_iter().for_each(|(position, chunk)| seams.add(position, chunk));
-            job.require(seams.0.len() as u64 * SEAM_BYTES * SEAM_SHARE)?;
+            job.require(seams.len() as u64 * SEAM_BYTES * SEAM_SHARE)?;
             Ok(sorted.fragments)
         })?;
         let mut fragments: Vec<_> = (0..count).map(|_| Vec::new()).collect();

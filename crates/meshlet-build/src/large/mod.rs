@@ -6,6 +6,7 @@ mod fragment;
 mod remains;
 mod stages;
 mod survey;
+mod targets;
 
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -59,10 +60,10 @@ pub fn build_large<P: Pieces>(
     progress: impl Fn(u64) + Sync,
 ) -> Result<EncodedMesh, LargeError<P::Error>> {
     options.validate()?;
-    let sizes = source.sizes();
-    let table_memory = sizes.iter().map(|size| memory::table_bytes(size, options)).sum();
-    let job = Job { source, classes, options, workspace, table_memory };
-    let Some(overview) = Overview::new(&job, &sizes)? else { return Ok(EncodedMesh::default()) };
+    // No table exists before the survey is over, and it tells how large they will be.
+    let mut job = Job { source, classes, options, workspace, table_memory: 0 };
+    let Some(overview) = Overview::new(&job)? else { return Ok(EncodedMesh::default()) };
+    job.table_memory = overview.sizes.iter().map(|size| memory::table_bytes(size, options)).sum();
     let chunks = Chunks::new(&job, &overview)?;
     stages::build(&job, &overview, chunks, progress)
 }

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::chunks::Chunks;
 use super::remains::Remains;
 use super::survey::Overview;
+use super::targets::{FAN, Targets};
 use super::{Job, LargeError};
 use crate::grid::{Snap, find_points};
 use crate::hierarchy::{Builder, Finished, Front, measure};
@@ -22,13 +23,6 @@ use crate::patch::triangle_count;
 use crate::validate::GRAIN;
 use crate::vertices::Vertices;
 use crate::{bounds, first_level, memory};
-
-/// The chunks, or sets of chunks, that are joined at once.
-const FAN: usize = 4;
-/// Each stage leaves at most this fraction of an average chunk's triangles: a chunk is halved four times.
-const LEFT: u64 = 11;
-/// A stage stops at this many triangles for each locked point. Any more would be paid for in error along the seam.
-const TRIANGLES_PER_SEAM_POINT: usize = 16;
 
 pub(super) fn build<P: Pieces>(
     job: &Job<P>,
@@ -40,9 +34,9 @@ pub(super) fn build<P: Pieces>(
     let sample: Vec<_> = overview.sample.positions.iter().map(|&position| snap.apply(position)).collect();
     let center = bounds::round_points(&sample).center;
     drop(sample);
-    let target = (overview.triangles / chunks.count() as u64 / LEFT) as usize;
-    let stages = Stages { job, chunks: &chunks, progress: &progress, center, target };
-    let Stage { finished, stalled, .. } = stages.build(0..chunks.count(), chunks.lanes)?;
+    let targets = Targets::new(job, overview, &chunks);
+    let stages = Stages { job, chunks: &chunks, progress: &progress, center, targets };
+    let Stage { finished, stalled, .. } = stages.build(0..chunks.count(), chunks.lanes, chunks.lanes)?;
 
     let mesh = Mesh { grid: chunks.grid, source_triangles: overview.triangles, stalled, ..measure(&finished, center) };
     Ok(rayon::join(|| in_order(mesh, finished), || drop(chunks)).0?)
@@ -53,8 +47,7 @@ struct Stages<'a, P> {
     chunks: &'a Chunks,
     progress: &'a (dyn Fn(u64) + Sync),
     center: Vec3,
-    /// The most triangles that a stage should leave.
-    target: usize,
+    targets: Targets,
 }
 
 /// What has been built of some chunks. Its groups are numbered from zero.
@@ -78,7 +71,8 @@ impl<'a> Stage<'a> {
 
 impl<'a, P: Pieces> Stages<'a, P> {
     /// Builds as much of these chunks as can be built without the others, up to `lanes` of them at once.
-    fn build(&self, chunks: Range<usize>, lanes: usize) -> Result<Stage<'a>, LargeError<P::Error>> {
+    /// The stage that takes the result has `next_lanes`.
+    fn build(&self, chunks: Range<usize>, lanes: usize, next_lanes: usize) -> Result<Stage<'a>, LargeError<P::Error>> {
         let (mut finished, mut stalled) = (Vec::new(), false);
         let Remains { vertices, mut front, seam } =
             if chunks.len() == 1 { self.start(&chunks)? } else { self.join_children(&chunks, lanes, &mut finished)? };
@@ -88,7 +82,7 @@ impl<'a, P: Pieces> Stages<'a, P> {
         if chunks.len() == self.chunks.count() || !options.lod {
             stalled = builder.complete(std::mem::take(&mut front), &mut finished);
         } else {
-            let target = self.target.max(seam.len() * TRIANGLES_PER_SEAM_POINT);
+            let target = self.targets.of(chunks.len(), seam.len(), next_lanes);
             front = builder.reduce(front, seam.clone(), target, &mut finished);
         }
         if let Some(failed) = finished.iter().position(|done| done.packed.is_err()) {
@@ -118,7 +112,7 @@ impl<'a, P: Pieces> Stages<'a, P> {
     ) -> Result<Remains<'a>, LargeError<P::Error>> {
         let (mut parts, mut bytes, step) = (Vec::new(), 0, chunks.len().div_ceil(FAN));
         for starts in Vec::from_iter(chunks.clone().step_by(step)).chunks(lanes) {
-            let build = |&start: &usize| self.build(start..start + step, lanes / starts.len());
+            let build = |&start: &usize| self.build(start..start + step, lanes / starts.len(), lanes);
             for stage in starts.par_iter().with_max_len(1).map(build).collect::<Vec<_>>() {
                 let part = stage?.append_to(finished);
                 bytes += memory::building_bytes(&MeshSize {

@@ -23,8 +23,14 @@ pub(super) struct Overview {
 }
 
 impl Overview {
-    /// `sizes` are the source's upper bounds. `None` if there are no triangles.
-    pub fn new<P: Pieces>(job: &Job<P>, sizes: &[MeshSize]) -> Result<Option<Self>, LargeError<P::Error>> {
+    /// The memory that building it whole would take.
+    pub fn bytes(&self) -> u64 {
+        self.sizes.iter().map(memory::building_bytes).sum()
+    }
+
+    /// `None` if there are no triangles.
+    pub fn new<P: Pieces>(job: &Job<P>) -> Result<Option<Self>, LargeError<P::Error>> {
+        let sizes = &job.source.sizes();
         let most_chunks = sizes.iter().map(memory::building_bytes).sum::<u64>() / job.step_memory().max(1);
         let samples = most_chunks.saturating_mul(SAMPLES_PER_CHUNK).clamp(LEAST_SAMPLES, 16 * LEAST_SAMPLES);
         let stride = (sizes.iter().map(|size| size.triangles).sum::<u64>() / samples).max(1) as usize;
