@@ -64,7 +64,8 @@ fn optional<const N: usize>(input: &mut Unstructured, count: usize) -> Result<Ve
 
 /// A mesh of one part: a sheet, a torus, a fan or a soup, perhaps unwelded, and with a few corners and vertices moved.
 fn shape(input: &mut Unstructured) -> Result<SourceMesh> {
-    let (columns, rows): (u32, u32) = (input.int_in_range(1..=20)?, input.int_in_range(1..=20)?);
+    const SIDES: [u32; 8] = [1, 2, 3, 4, 5, 7, 12, 24];
+    let (columns, rows) = (*input.choose(&SIDES)?, *input.choose(&SIDES)?);
     let (kind, count) = (input.int_in_range(0..=4)?, (columns + 1) * (rows + 1));
     let place = |vertex: u32| {
         let (u, v) = ((vertex % (columns + 1)) as f32 / columns as f32, (vertex / (columns + 1)) as f32 / rows as f32);

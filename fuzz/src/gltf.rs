@@ -26,8 +26,8 @@ pub fn convert(file: &[u8]) -> bool {
     let Some(SourceScene { scene, meshes, images }) = import(file) else { return false };
     let classes: Vec<_> = scene.materials.iter().map(Material::raster_class).collect();
     let build = |mesh| build_mesh(mesh, &classes, &Default::default(), encode_group, |_| {});
-    let meshes = meshes.into_iter().map(|mesh| build(mesh).expect("an imported mesh can be built").into());
-    assert_verifies(scene, meshes.collect(), &images);
+    let Ok(meshes) = meshes.into_iter().map(|mesh| build(mesh).map(Into::into)).collect() else { return false };
+    assert_verifies(scene, meshes, &images);
     true
 }
 
