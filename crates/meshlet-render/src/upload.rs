@@ -1,6 +1,7 @@
 //! Copies that wait for the next frame's command buffer, and the host memory that they come from.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
 
 use meshlet_gpu::{Buffer, Commands, Device, Image, ImageShape, Memory, Work, vk};
 
@@ -13,6 +14,10 @@ const IDLE_FRAMES: u64 = 16;
 /// The size of the buffers that most frames need. A few of them are kept for good.
 const SMALLEST: usize = 1 << 19;
 const KEPT_FOR_GOOD: usize = 12;
+/// A submission copies about this much at most, which takes far less time than a system allows it.
+const SUBMISSION_BYTES: u64 = 256 << 20;
+/// Enough for any type that is staged.
+const ALIGNMENT: usize = 16;
 
 /// A new image, and a host buffer for each of its levels.
 pub(crate) struct StagedImage {
@@ -28,17 +33,39 @@ impl StagedImage {
     }
 }
 
-/// One of the staging buffers of the next frame.
+/// A place in one of the staging buffers of the next frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Staged(usize);
+pub(crate) struct Staged {
+    buffer: usize,
+    offset: u64,
+}
+
+enum Origin {
+    Staged(usize),
+    Callers(Arc<Buffer>),
+}
+
+struct Transfer {
+    from: Origin,
+    to: Weak<Buffer>,
+    /// At least one, in the order of their targets.
+    regions: Vec<vk::BufferCopy>,
+}
+
+/// A staging buffer of the next frame.
+struct Staging {
+    buffer: Buffer,
+    taken: usize,
+    is_for_shader: bool,
+}
 
 pub(crate) struct Uploads {
     pub device: Arc<Device>,
-    staged: Vec<Buffer>,
+    staged: Vec<Option<Staging>>,
     /// With the last frame that read each.
     kept: Vec<(u64, Buffer)>,
-    zeroed: Vec<Arc<Buffer>>,
-    copies: Vec<(Staged, Arc<Buffer>, Vec<vk::BufferCopy>)>,
+    zeroed: Vec<Weak<Buffer>>,
+    copies: Vec<Transfer>,
     images: Vec<StagedImage>,
 }
 
@@ -49,51 +76,81 @@ impl Uploads {
 
     /// Host memory for the caller to fill, and for a copy to read.
     pub fn stage(&mut self, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
-        self.stage_in(Memory::Host, name, bytes)
+        self.stage_for(false, name, bytes)
     }
 
     /// Memory for the caller to write, but not to read, and for a shader to read.
     pub fn stage_for_shader(&mut self, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
-        self.stage_in(if bytes > LARGEST_KEPT { Memory::Host } else { Memory::Shared }, name, bytes)
+        self.stage_for(true, name, bytes)
     }
 
-    fn stage_in(&mut self, memory: Memory, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
+    /// Goes on in the last buffer of its kind if that has room.
+    fn stage_for(&mut self, is_for_shader: bool, name: &'static str, bytes: usize) -> Result<(Staged, &mut [u8])> {
+        let mut all = self.staged.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));
+        let index = match all.rfind(|(_, staging)| staging.is_for_shader == is_for_shader) {
+            Some((index, last)) if last.taken + bytes <= last.buffer.size() as usize => index,
+            _ => {
+                let memory = if is_for_shader && bytes <= LARGEST_KEPT { Memory::Shared } else { Memory::Host };
+                let buffer = self.free_buffer(memory, name, bytes)?;
+                self.staged.push(Some(Staging { buffer, taken: 0, is_for_shader }));
+                self.staged.len() - 1
+            }
+        };
+        let Staging { buffer, taken, .. } = self.staged[index].as_mut().expect("the buffer just chosen");
+        let start = std::mem::replace(taken, (*taken + bytes).next_multiple_of(ALIGNMENT));
+        Ok((Staged { buffer: index, offset: start as u64 }, &mut buffer.bytes_mut()[start..][..bytes]))
+    }
+
+    fn free_buffer(&mut self, memory: Memory, name: &'static str, bytes: usize) -> Result<Buffer> {
         let size = if bytes > LARGEST_KEPT { bytes } else { bytes.next_power_of_two().max(SMALLEST) } as u64;
         let done = self.device.completed_frame();
         let is_free =
             |(frame, buffer): &(u64, Buffer)| buffer.size() == size && buffer.memory() == memory && *frame <= done;
-        let buffer = match self.kept.iter().position(is_free) {
-            Some(index) => self.kept.swap_remove(index).1,
-            None => Buffer::new(&self.device, name, size, memory)?,
-        };
-        let index = self.staged.len();
-        self.staged.push(buffer);
-        Ok((Staged(index), &mut self.staged[index].bytes_mut()[..bytes]))
+        match self.kept.iter().position(is_free) {
+            Some(index) => Ok(self.kept.swap_remove(index).1),
+            None => Ok(Buffer::new(&self.device, name, size, memory)?),
+        }
+    }
+
+    fn staging(&self, index: usize) -> &Buffer {
+        &self.staged[index].as_ref().expect("a buffer that is still to be read").buffer
     }
 
     /// Where a shader can read staged data in the next frame.
     pub fn address(&self, staged: Staged) -> u64 {
-        self.staged[staged.0].address()
+        self.staging(staged.buffer).address() + staged.offset
     }
 
-    /// Copies the staged bytes, in order, to these offsets and lengths, which do not overlap.
+    /// Copies the staged bytes, in order, to these offsets and lengths, which rise and do not overlap.
     pub fn scatter(&mut self, from: Staged, to: &Arc<Buffer>, places: impl IntoIterator<Item = (u64, u64)>) {
-        let mut next = 0;
+        let mut next = from.offset;
         let region = |(dst_offset, size)| {
             next += size;
             vk::BufferCopy { src_offset: next - size, dst_offset, size }
         };
-        self.copy(from, to, places.into_iter().map(region).collect());
+        let regions: Vec<_> = places.into_iter().filter(|(_, size)| *size > 0).map(region).collect();
+        let Some(first) = regions.first() else { return };
+        // The pages of many small assets follow one another at both ends, and go as one copy.
+        if let Some(Transfer { from: Origin::Staged(buffer), to: target, regions: earlier }) = self.copies.last_mut()
+            && let ([last], 1) = (&mut earlier[..], regions.len())
+            && (*buffer == from.buffer && target.as_ptr() == Arc::as_ptr(to))
+            && (last.src_offset + last.size, last.dst_offset + last.size) == (first.src_offset, first.dst_offset)
+        {
+            last.size += first.size;
+        } else {
+            self.copies.push(Transfer { from: Origin::Staged(from.buffer), to: Arc::downgrade(to), regions });
+        }
     }
 
-    pub fn copy(&mut self, from: Staged, to: &Arc<Buffer>, regions: Vec<vk::BufferCopy>) {
-        self.copies.push((from, to.clone(), regions));
+    /// Copies from a buffer of the caller's, which must stay as it is until the next frame is complete.
+    pub fn copy(&mut self, from: Arc<Buffer>, to: &Arc<Buffer>, region: vk::BufferCopy) {
+        self.copies.push(Transfer { from: Origin::Callers(from), to: Arc::downgrade(to), regions: vec![region] });
     }
 
     /// A device buffer that will hold zeros. Nothing may be copied to it.
     pub fn zeros(&mut self, name: &'static str, bytes: usize) -> Result<Arc<Buffer>> {
         let buffer = Arc::new(Buffer::new(&self.device, name, bytes as u64, Memory::Device)?);
-        self.zeroed.push(buffer.clone());
+        self.zeroed.push(Arc::downgrade(&buffer));
         Ok(buffer)
     }
 
@@ -103,17 +160,49 @@ impl Uploads {
         image
     }
 
+    /// Frees what is queued for buffers and images that their owners have dropped.
+    pub fn forget_dropped(&mut self) {
+        self.images.retain(|staged| Arc::strong_count(&staged.image) > 1);
+        self.copies.retain(|transfer| transfer.to.strong_count() > 0);
+        let mut is_read = vec![false; self.staged.len()];
+        for transfer in &self.copies {
+            if let Origin::Staged(index) = transfer.from {
+                is_read[index] = true;
+            }
+        }
+        for (staging, is_read) in self.staged.iter_mut().zip(is_read) {
+            staging.take_if(|staging| !is_read && !staging.is_for_shader);
+        }
+    }
+
     /// They stay queued until [`Self::finish`], so a frame that fails loses none.
     pub fn record(&self, commands: &mut Commands) {
-        self.zeroed.iter().for_each(|buffer| commands.fill(buffer, 0));
-        let mut written: Vec<&Arc<Buffer>> = Vec::new();
-        for (from, to, regions) in &self.copies {
-            if written.iter().any(|earlier| Arc::ptr_eq(earlier, to)) {
+        self.zeroed.iter().filter_map(Weak::upgrade).for_each(|buffer| commands.fill(&buffer, 0));
+        let mut in_submission = 0;
+        let mut pace = |commands: &mut Commands, bytes: u64| {
+            if in_submission >= SUBMISSION_BYTES {
+                commands.split();
+                in_submission = 0;
+            }
+            in_submission += bytes;
+        };
+        // From the first address of each copy since the last barrier, to its end.
+        let mut written = BTreeMap::new();
+        for Transfer { from, to, regions } in &self.copies {
+            let Some(to) = to.upgrade() else { continue };
+            let (first, last) = (regions[0], regions[regions.len() - 1]);
+            let (start, end) = (to.address() + first.dst_offset, to.address() + last.dst_offset + last.size);
+            if written.range(..end).next_back().is_some_and(|(_, earlier_end)| *earlier_end > start) {
                 commands.barrier(Work::Any);
                 written.clear();
             }
-            commands.copy_regions(&self.staged[from.0], to, regions);
-            written.push(to);
+            written.insert(start, end);
+            let from = match from {
+                Origin::Staged(index) => self.staging(*index),
+                Origin::Callers(buffer) => buffer,
+            };
+            pace(commands, regions.iter().map(|region| region.size).sum());
+            commands.copy_regions(from, &to, regions);
         }
         if self.images.is_empty() {
             return;
@@ -122,6 +211,7 @@ impl Uploads {
         commands.transition(&images, vk::ImageLayout::UNDEFINED, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         for StagedImage { image, levels } in &self.images {
             for (level, staged) in (0..).zip(levels) {
+                pace(commands, staged.size());
                 commands.copy_to_image(staged, 0, image, level);
             }
         }
@@ -137,7 +227,12 @@ impl Uploads {
             used + IDLE_FRAMES > frame || (is_small && small <= KEPT_FOR_GOOD)
         });
         self.kept.extend(
-            self.staged.drain(..).filter(|buffer| buffer.size() <= LARGEST_KEPT as u64).map(|buffer| (frame, buffer)),
+            self.staged
+                .drain(..)
+                .flatten()
+                .map(|staging| staging.buffer)
+                .filter(|buffer| buffer.size() <= LARGEST_KEPT as u64)
+                .map(|buffer| (frame, buffer)),
         );
         self.zeroed.clear();
         self.copies.clear();

@@ -6,10 +6,9 @@ use meshlet_format::Reader;
 use meshlet_format::material::Material;
 use meshlet_gpu::Device;
 
-use super::asset::{Asset, Residence, fixed_bytes};
+use super::asset::{Asset, Residence};
 use super::materials::{MaterialSet, Override};
-use super::streaming::{Source, Stream, TAIL_SIDE};
-use super::textures::image_bytes;
+use super::streaming::{Stream, Streamer};
 use super::{AssetId, MaterialId, Scene, animation};
 use crate::{Error, Result};
 
@@ -45,49 +44,71 @@ pub struct AnimationInfo {
 impl Scene {
     /// Reads and checks a whole `.mlet` file, decoding on the current rayon pool. Nothing shows until it has an instance.
     pub fn load_asset(&mut self, file: impl Read + Seek) -> Result<AssetId> {
-        let residence = Residence { all_pages: true, largest_side: u32::MAX };
-        let asset = self.read_asset(&mut Reader::open(file)?, residence)?;
-        self.assets.insert(asset).map(AssetId)
+        self.add_asset(&mut Reader::open(file)?, Residence::WHOLE)
     }
 
     /// As [`Self::load_asset`], but of a large file only the roots and the smallest mip levels are read now. The rest
     /// is read on another thread as frames ask for it, within the scene's [`Budgets`].
     pub fn stream_asset(&mut self, file: impl Read + Seek + Send + 'static) -> Result<AssetId> {
         let mut reader = Reader::open(Box::new(file) as Box<dyn Stream>)?;
-        let contents = reader.contents().clone();
-        let texels: u64 = contents.images.iter().map(|info| image_bytes(&self.uploads.device, info, u32::MAX)).sum();
+        let whole = Residence::WHOLE.footprint(reader.contents(), &self.uploads.device);
         let is_small = |bytes: u64, budget: u64| bytes <= LOADED_AT_ONCE.min(budget / 2);
-        let all_pages = is_small(self.fixed_bytes() + fixed_bytes(&contents, true), self.budgets.geometry);
-        let all_levels = is_small(self.texture_bytes() + texels, self.budgets.textures);
-        let residence = Residence { all_pages, largest_side: if all_levels { u32::MAX } else { TAIL_SIDE } };
-        let mut asset = self.read_asset(&mut reader, residence)?;
-        asset.source = (!all_pages || !all_levels).then(|| Source::new(reader, !all_pages, !all_levels));
-        self.assets.insert(asset).map(AssetId)
+        let residence = Residence {
+            all_pages: is_small(self.footprint.geometry + whole.geometry, self.budgets.geometry),
+            all_levels: whole.textures == 0 || is_small(self.texture_bytes() + whole.textures, self.budgets.textures),
+        };
+        let asset = self.add_asset(&mut reader, residence)?;
+        if residence != Residence::WHOLE {
+            let rooms = self.rooms();
+            let streamer = self.streamer.get_or_insert_with(|| Streamer::start(&self.uploads.device, rooms));
+            streamer.add(asset.0, &self.assets[asset.0], reader, &mut self.tables, &self.textures);
+        }
+        Ok(asset)
     }
 
-    fn read_asset(&mut self, reader: &mut Reader<impl Read + Seek>, residence: Residence) -> Result<Asset> {
-        let contents = reader.contents();
-        let texels = contents.images.iter().map(|info| image_bytes(&self.uploads.device, info, residence.largest_side));
-        let geometry = self.fixed_bytes() + fixed_bytes(contents, residence.all_pages);
+    fn add_asset(&mut self, reader: &mut Reader<impl Read + Seek>, residence: Residence) -> Result<AssetId> {
+        let footprint =
+            self.footprint.combine(residence.footprint(reader.contents(), &self.uploads.device), u64::saturating_add);
         let needs = [
-            ("geometry", geometry, self.budgets.geometry),
-            ("textures", self.fixed_texture_bytes() + self.tail_bytes() + texels.sum::<u64>(), self.budgets.textures),
+            ("geometry", footprint.geometry, self.budgets.geometry),
+            ("textures", footprint.textures, self.budgets.textures),
         ];
         if let Some((what, bytes, budget)) = needs.into_iter().find(|(_, bytes, budget)| bytes > budget) {
             return Err(Error::OverBudget { what, bytes, budget });
         }
-        // The next update starts a smaller pool.
-        self.streamer.take_if(|streamer| geometry + streamer.resident_bytes > self.budgets.geometry);
-        self.assets_changed = true;
-        Asset::load(reader, residence, &mut self.tables, &mut self.textures, &mut self.uploads)
+        let key = self.assets.next_key()?;
+        let asset = Asset::load(reader, residence, self)?;
+        self.footprint = footprint;
+        self.features = self.census.count(asset.features(), 1);
+        self.assets.insert(key, asset);
+        self.share_out_rooms();
+        Ok(AssetId(key))
     }
 
     /// Frees an asset that no instance or material uses any more.
-    pub fn remove_asset(&mut self, asset: AssetId) -> Result<()> {
-        Error::check(self.assets.get(asset.0)?.users == 0, "the asset is still in use")?;
-        self.assets.remove(asset.0)?.unload(&mut self.tables, &mut self.textures);
-        self.assets_changed = true;
+    pub fn remove_asset(&mut self, AssetId(key): AssetId) -> Result<()> {
+        Error::check(self.assets.get(key)?.users == 0, "the asset is still in use")?;
+        let asset = self.assets.remove(key)?;
+        self.footprint = self.footprint.combine(asset.footprint, u64::strict_sub);
+        self.features = self.census.count(asset.features(), -1);
+        if let Some((streamer, mut sink)) = self.streaming().filter(|_| asset.residence != Residence::WHOLE) {
+            streamer.remove(key, &mut sink);
+        }
+        self.streamer.take_if(|_| !self.features.streaming);
+        asset.share.give_back(self);
+        self.share_out_rooms();
         Ok(())
+    }
+
+    /// What the budgets leave for streaming.
+    fn rooms(&self) -> Budgets {
+        let Budgets { geometry, textures } = self.budgets;
+        Budgets { geometry: geometry - self.footprint.geometry, textures: textures - self.footprint.whole_textures }
+    }
+
+    fn share_out_rooms(&mut self) {
+        let rooms = self.rooms();
+        self.streaming().into_iter().for_each(|(streamer, mut sink)| streamer.set_rooms(rooms, &mut sink));
     }
 
     /// An asset's animations, in the source's order.
@@ -104,26 +125,29 @@ impl Scene {
     /// Adds a material for [`Self::set_material`]. Its textures, if any, name images of the asset `images`.
     pub fn add_material(&mut self, material: &Material, images: Option<AssetId>) -> Result<MaterialId> {
         let owner = images.map(|asset| asset.0);
-        let images = owner.map(|key| self.assets.get(key)).transpose()?.map_or(0..0, |asset| asset.image_run.clone());
+        let images =
+            owner.map(|key| self.assets.get(key)).transpose()?.map_or(0..0, |asset| asset.share.images.clone());
         let has_images = material.textures.iter().all(|it| (it.image as usize) < images.len() && it.uv_set < 2);
         Error::check(has_images, "a texture names an image or a set of coordinates that does not exist")?;
+        let key = self.overrides.next_key()?;
         let set = MaterialSet::add(std::slice::from_ref(material), images.start, &mut self.tables, &mut self.textures)?;
         if let Some(key) = owner {
             self.assets.get_mut(key)?.users += 1;
         }
-        self.assets_changed = true;
-        self.overrides.insert(Override { set, class: material.raster_class().index(), owner, users: 0 }).map(MaterialId)
+        self.features = self.census.count(set.features, 1);
+        self.overrides.insert(key, Override { set, class: material.raster_class().index(), owner, users: 0 });
+        Ok(MaterialId(key))
     }
 
     /// Frees a material that no instance uses any more.
     pub fn remove_material(&mut self, material: MaterialId) -> Result<()> {
         Error::check(self.overrides.get(material.0)?.users == 0, "the material is still in use")?;
         let Override { set, owner, .. } = self.overrides.remove(material.0)?;
+        self.features = self.census.count(set.features, -1);
         set.remove(&mut self.tables, &mut self.textures);
         if let Some(key) = owner {
             self.assets.get_mut(key)?.users -= 1;
         }
-        self.assets_changed = true;
         Ok(())
     }
 
@@ -134,28 +158,11 @@ impl Scene {
 
     /// The GPU memory of the resident pages and their hierarchy.
     pub fn geometry_bytes(&self) -> u64 {
-        self.fixed_bytes() + self.streamer.as_ref().map_or(0, |streamer| streamer.resident_bytes)
+        self.footprint.geometry + self.streamer.as_ref().map_or(0, |streamer| streamer.resident_bytes)
     }
 
     /// The GPU memory of the resident mip levels.
     pub fn texture_bytes(&self) -> u64 {
-        self.textures.bytes(0..u32::MAX)
-    }
-
-    pub(super) fn fixed_bytes(&self) -> u64 {
-        self.assets.values().map(|asset| asset.fixed_bytes).sum()
-    }
-
-    /// Of the smallest levels of the streamed textures, which are always resident.
-    fn tail_bytes(&self) -> u64 {
-        let streamed = self.assets.values().filter(|asset| asset.source.as_ref().is_some_and(|it| it.has_images));
-        let images = streamed.flat_map(|asset| &asset.contents.images);
-        images.map(|info| image_bytes(&self.uploads.device, info, TAIL_SIDE)).sum()
-    }
-
-    /// Of the textures that are not streamed.
-    pub(super) fn fixed_texture_bytes(&self) -> u64 {
-        let whole = self.assets.values().filter(|asset| asset.source.as_ref().is_none_or(|source| !source.has_images));
-        whole.map(|asset| self.textures.bytes(asset.image_run.clone())).sum()
+        self.textures.bytes
     }
 }

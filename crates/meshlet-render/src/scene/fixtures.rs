@@ -64,8 +64,11 @@ impl Light {
 impl Scene {
     /// Adds a light. Every light casts shadows.
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
+        let (light, key) = (light.checked()?, self.own_lights.next_key()?);
+        self.light_count = self.lights_with(1)?;
+        self.own_lights.insert(key, light);
         self.fixtures_changed = true;
-        self.own_lights.insert(light.checked()?).map(LightId)
+        Ok(LightId(key))
     }
 
     /// Moves or changes a light.
@@ -77,8 +80,16 @@ impl Scene {
 
     /// Removes a light.
     pub fn remove_light(&mut self, id: LightId) -> Result<()> {
+        self.own_lights.remove(id.0)?;
+        self.light_count -= 1;
         self.fixtures_changed = true;
-        self.own_lights.remove(id.0).map(drop)
+        Ok(())
+    }
+
+    /// How many lights there would be with these added, unless that is too many. One place is kept for the sun.
+    pub(super) fn lights_with(&self, added: usize) -> Result<usize> {
+        let count = self.light_count + added;
+        Error::check_limit("lights", count, MAX_LIGHTS as usize - 1).map(|()| count)
     }
 
     /// The cameras of its instances as of the last [`Self::update`], the oldest instance's first.
@@ -108,7 +119,8 @@ impl Scene {
         for key in &self.fixture_owners {
             let object = self.objects.get(*key)?;
             let asset = &self.assets[object.asset];
-            let place = |node| object.world * asset.rig.transform(object.pose.as_ref().map(|pose| &pose.stance), node);
+            let place =
+                |node| object.world * asset.layout.rig.transform(object.pose.as_ref().map(|pose| &pose.stance), node);
             let forward = |node: &DAffine3| (-node.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
             for light in &asset.contents.scene.lights {
                 let (node, &meshlet_format::scene::Light { kind, color, intensity, range, .. }) =
@@ -131,10 +143,7 @@ impl Scene {
                     camera.projection,
                 ));
             }
-            // One place is kept for the sun.
-            Error::check_limit("lights", lights.len(), MAX_LIGHTS as usize - 1)?;
         }
-        Error::check_limit("lights", lights.len(), MAX_LIGHTS as usize - 1)?;
         self.changes.lights |= lights != self.lights;
         (self.lights, self.cameras) = (lights, cameras);
         Ok(())

@@ -69,11 +69,17 @@ impl<T> Arena<T> {
         Self { kind, slots: Vec::new(), free: Vec::new() }
     }
 
-    pub fn insert(&mut self, value: T) -> Result<Key> {
-        let index = self.free.pop().unwrap_or(self.slots.len());
-        Error::check_limit("objects of one kind", index + 1, MAX_OBJECTS)?;
-        self.slots.resize_with(self.slots.len().max(index + 1), || None);
-        Ok(self.slots[index].insert((Key::new(index), value)).0)
+    /// The key for the next [`Self::insert`], unless there is no room.
+    pub fn next_key(&self) -> Result<Key> {
+        let index = self.free.last().copied().unwrap_or(self.slots.len());
+        Error::check_limit("objects of one kind", index + 1, MAX_OBJECTS).map(|()| Key::new(index))
+    }
+
+    pub fn insert(&mut self, key: Key, value: T) {
+        match self.free.pop() {
+            Some(index) => self.slots[index] = Some((key, value)),
+            None => self.slots.push(Some((key, value))),
+        }
     }
 
     pub fn get(&self, key: Key) -> Result<&T> {

@@ -7,9 +7,9 @@ use meshlet_shaders::layout::{INSTANCE_CLASS_SHIFT, INSTANCE_OVERRIDDEN, Part};
 
 use super::handle::MAX_OBJECTS;
 use super::moves::is_placeable;
-use super::objects::{MOVED, Object, POSED};
 use super::pose::Pose;
 use super::rig::find_deformation;
+use super::shard::{MOVED, Object, POSED};
 use super::{AssetId, Bounds, InstanceId, Key, MaterialId, Playback, Scene};
 use crate::{Error, Result};
 
@@ -30,26 +30,24 @@ impl Scene {
     /// Places an asset, with all its nodes, lights and cameras.
     pub fn add_instance(&mut self, asset: AssetId, transform: DAffine3) -> Result<InstanceId> {
         is_placeable(&transform)?;
-        let source = self.assets.get_mut(asset.0)?;
-        let (scene, count) = (&source.contents.scene, source.placements.len());
+        let source = self.assets.get(asset.0)?;
+        let (scene, count) = (&source.contents.scene, source.layout.placements.len());
         Error::check_limit("placed meshes", self.load.instances as usize + count, MAX_OBJECTS)?;
-        let is_posed = source.still_count < count || !scene.animations.is_empty();
-        let pose = is_posed.then(|| Pose::new(source, &mut self.tables).map(Box::new)).transpose()?;
-        let mut deformed = pose.as_ref().map_or(0..0, |pose| pose.mesh_run.clone());
+        self.objects.check_room()?;
+        let light_count = self.lights_with(scene.lights.len())?;
         let parts = self.tables.parts.take(count)?;
-        let key = self.objects.insert(Object {
-            asset: asset.0,
-            first_part: parts.start,
-            world: transform,
-            pose,
-            ..Object::default()
-        })?;
+        let is_posed = !source.layout.posed().is_empty() || !scene.animations.is_empty();
+        let pose = is_posed.then(|| Pose::new(source, &mut self.tables).map(Box::new)).transpose();
+        let pose = pose.inspect_err(|_| self.tables.parts.give_back(parts.clone()))?;
+        let mut deformed = pose.as_ref().map_or(0..0, |pose| pose.mesh_run.clone());
+        let object = Object { asset: asset.0, first_part: parts.start, world: transform, pose, ..Object::default() };
+        let key = self.objects.insert(object);
 
-        let (material, owner) = (source.materials.first(), InstanceId(key).index());
-        for (part, placement) in self.tables.parts.edit(parts).iter_mut().zip(&source.placements) {
+        let (material, owner) = (source.share.materials.first(), InstanceId(key).index());
+        for (part, placement) in self.tables.parts.edit(parts).iter_mut().zip(&source.layout.placements) {
             let own = find_deformation(scene, placement.node).and_then(|_| deformed.next());
             *part = Part {
-                mesh: own.unwrap_or(source.mesh_run.start + placement.mesh),
+                mesh: own.unwrap_or(source.share.meshes.start + placement.mesh),
                 material,
                 flags: 0,
                 owner,
@@ -59,8 +57,8 @@ impl Scene {
         if source.has_fixtures() {
             self.fixture_owners.insert(key);
         }
-        source.users += 1;
-        self.load = self.load.plus(&source.load);
+        (self.load, self.light_count) = (self.load.plus(&source.layout.load), light_count);
+        self.assets.get_mut(asset.0)?.users += 1;
         Ok(InstanceId(key))
     }
 
@@ -68,12 +66,13 @@ impl Scene {
     pub fn remove_instance(&mut self, instance: InstanceId) -> Result<()> {
         self.set_material(instance, None)?;
         self.removed.push(self.parts_of(instance)?);
+        self.family.forget(&mut self.objects, instance.0)?;
         let object = self.objects.remove(instance.0)?;
         let asset = self.assets.get_mut(object.asset)?;
         asset.users -= 1;
-        self.load = self.load.minus(&asset.load);
+        self.load = self.load.minus(&asset.layout.load);
+        self.light_count -= asset.contents.scene.lights.len();
         self.fixtures_changed |= self.fixture_owners.remove(&instance.0);
-        self.family.forget(instance.0);
         self.changes.add(object.shown);
         if let Some(pose) = object.pose {
             pose.remove(&mut self.tables);
@@ -87,21 +86,22 @@ impl Scene {
     }
 
     /// Moves an instance, in its parent's space if it has one. Any affine transform will do.
+    #[inline]
     pub fn set_transform(&mut self, instance: InstanceId, transform: DAffine3) -> Result<()> {
         is_placeable(&transform)?;
         self.family.set_local(&mut self.objects, instance.0, transform)
     }
 
-    /// As [`Self::set_transform`] for many instances, on the current rayon pool while no instance has a parent.
+    /// As [`Self::set_transform`] for many instances, on the current rayon pool if none of them has a parent or a child.
     pub fn set_transforms(&mut self, instances: &[InstanceId], transforms: &[DAffine3]) -> Result<()> {
         Error::check(instances.len() == transforms.len(), "each instance needs one transform")?;
-        if self.family.is_empty() {
+        if !self.family.has_any(instances) {
             return self.objects.move_many(instances, transforms, &self.assets);
         }
         let mut pairs = instances.iter().zip(transforms);
         pairs
             .clone()
-            .try_for_each(|(instance, transform)| self.objects.get(instance.0).and(is_placeable(transform)))?;
+            .try_for_each(|(instance, transform)| self.objects.check(instance.0).and(is_placeable(transform)))?;
         pairs.try_for_each(|(instance, transform)| self.set_transform(*instance, *transform))
     }
 
@@ -146,7 +146,7 @@ impl Scene {
                 new.users += 1;
                 (new.set.first(), INSTANCE_OVERRIDDEN | new.class << INSTANCE_CLASS_SHIFT)
             }
-            None => (self.assets[self.objects.get(instance.0)?.asset].materials.first(), 0),
+            None => (self.assets[self.objects.get(instance.0)?.asset].share.materials.first(), 0),
         };
         if let Some(old) = self.overridden.remove(&instance.0) {
             self.overrides.get_mut(old)?.users -= 1;
@@ -158,7 +158,7 @@ impl Scene {
 
     fn parts_of(&self, instance: InstanceId) -> Result<Range<u32>> {
         let object = self.objects.get(instance.0)?;
-        Ok(object.first_part..object.first_part + self.assets[object.asset].placements.len() as u32)
+        Ok(object.first_part..object.first_part + self.assets[object.asset].layout.placements.len() as u32)
     }
 
     /// Names the part that a frame found, unless its instance has gone since. `horizon` is [`Key::next`] of that frame.
@@ -167,7 +167,7 @@ impl Scene {
         let object = self.objects.at(record.owner as usize).filter(|object| object.key < horizon)?;
         let asset = self.assets.get(object.asset).ok()?;
         let index = part.checked_sub(object.first_part)? as usize;
-        let node_name = asset.contents.scene.nodes[asset.placements.get(index)?.node as usize].name.to_string();
+        let node_name = asset.contents.scene.nodes[asset.layout.placements.get(index)?.node as usize].name.to_string();
         let bounds =
             Bounds::of_mesh(self.tables.meshes.get(record.mesh), &(object.world * *object.local(asset, index)));
         Some(Pick { instance: InstanceId(object.key), node_name, bounds, position })

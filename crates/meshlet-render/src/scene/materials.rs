@@ -1,54 +1,24 @@
 //! Materials as shaders read them.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::Vec3;
 use meshlet_format::material::{self, Alpha, Slot};
 use meshlet_shaders::layout::{self, Material, TextureUse};
 
-use super::Key;
 use super::tables::Tables;
 use super::textures::Textures;
+use super::{Features, Key};
 use crate::Result;
 
-/// What a scene uses. Shaders are compiled, and passes run, for this alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Features {
-    /// A bit for each raster class.
-    pub classes: u32,
-    pub textured: bool,
-    pub coated: bool,
-    pub deformation: bool,
-    pub streaming: bool,
-}
-
-impl Features {
-    /// Of the materials of both.
-    pub(super) fn union(self, other: Self) -> Self {
-        Self {
-            classes: self.classes | other.classes,
-            textured: self.textured || other.textured,
-            coated: self.coated || other.coated,
-            ..self
-        }
-    }
-
-    pub fn has_class(&self, class: u32) -> bool {
-        self.classes >> class & 1 != 0
-    }
-
-    pub fn has_coverage(&self, coverage: u32) -> bool {
-        self.has_class(2 * coverage) || self.has_class(2 * coverage + 1)
-    }
-}
-
 /// Materials that came into the scene together, and their runs of its tables.
+#[derive(Default)]
 pub(super) struct MaterialSet {
     pub features: Features,
     materials: Range<u32>,
     uses: Range<u32>,
-    descriptors: Range<u32>,
+    /// The bindless texture of each use.
+    descriptors: Vec<u32>,
 }
 
 /// A material that instances can use instead of their own.
@@ -61,50 +31,50 @@ pub(super) struct Override {
 }
 
 impl MaterialSet {
-    /// The materials' images count from `first_image` among the scene's.
+    /// The materials' images count from `first_image` among the scene's. Takes nothing if it fails.
     pub fn add(
         sources: &[material::Material],
         first_image: u32,
         tables: &mut Tables,
         textures: &mut Textures,
     ) -> Result<Self> {
-        let (mut pairs, mut known) = (Vec::new(), HashMap::new());
-        let mut uses = Vec::new();
-        for texture in sources.iter().flat_map(|source| &source.textures) {
-            let descriptor = *known.entry((texture.image, texture.sampler)).or_insert_with(|| {
-                pairs.push((first_image + texture.image, texture.sampler));
-                pairs.len() as u32 - 1
-            });
-            uses.push(TextureUse {
-                transform: texture.transform.to_cols_array_2d().map(Into::into),
-                descriptor,
-                uv_set: texture.uv_set,
-            });
-        }
-        let descriptors = textures.add_descriptors(&pairs)?;
-        uses.iter_mut().for_each(|it| it.descriptor += descriptors.start);
-
         let features = Features {
             classes: sources.iter().fold(0, |classes, source| classes | 1 << source.raster_class().index()),
-            textured: !uses.is_empty(),
+            textured: sources.iter().any(|source| !source.textures.is_empty()),
             coated: sources.iter().any(|source| source.clearcoat > 0.0),
             ..Features::default()
         };
-        let set = Self {
-            features,
-            materials: tables.materials.take(sources.len())?,
-            uses: tables.texture_uses.take(uses.len())?,
-            descriptors,
-        };
-        tables.texture_uses.write(set.uses.start, &uses);
-        let mut indices = set.uses.clone();
-        for (material, source) in tables.materials.edit(set.materials.clone()).iter_mut().zip(sources) {
+        let mut set = Self { features, ..Self::default() };
+        match set.enter(sources, first_image, tables, textures) {
+            Ok(()) => Ok(set),
+            Err(error) => {
+                set.remove(tables, textures);
+                Err(error)
+            }
+        }
+    }
+
+    fn enter(
+        &mut self,
+        sources: &[material::Material],
+        first_image: u32,
+        tables: &mut Tables,
+        textures: &mut Textures,
+    ) -> Result<()> {
+        self.materials = tables.materials.take(sources.len())?;
+        self.uses = tables.texture_uses.take(sources.iter().map(|source| source.textures.len()).sum())?;
+        let mut indices = self.uses.clone();
+        for (material, source) in tables.materials.edit(self.materials.clone()).iter_mut().zip(sources) {
             *material = factors(source);
             for (texture, index) in source.textures.iter().zip(&mut indices) {
+                let descriptor = textures.hold_descriptor(first_image + texture.image, texture.sampler)?;
+                self.descriptors.push(descriptor);
+                let transform = texture.transform.to_cols_array_2d().map(Into::into);
+                tables.texture_uses.write(index, &[TextureUse { transform, descriptor, uv_set: texture.uv_set }]);
                 material.textures[slot_index(texture.slot) as usize] = index;
             }
         }
-        Ok(set)
+        Ok(())
     }
 
     pub fn first(&self) -> u32 {
@@ -114,7 +84,7 @@ impl MaterialSet {
     pub fn remove(self, tables: &mut Tables, textures: &mut Textures) {
         tables.materials.give_back(self.materials);
         tables.texture_uses.give_back(self.uses);
-        textures.remove_descriptors(self.descriptors);
+        self.descriptors.into_iter().for_each(|descriptor| textures.release_descriptor(descriptor));
     }
 }
 

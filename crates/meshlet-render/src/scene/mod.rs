@@ -6,17 +6,23 @@ mod assets;
 mod bounds;
 mod cells;
 mod family;
+mod features;
 mod fixtures;
 mod handle;
 mod hierarchy;
+mod images;
 mod instances;
+mod layout;
 mod load;
 mod materials;
 mod moves;
 mod objects;
 mod pages;
+mod pool;
 mod pose;
 mod rig;
+mod shard;
+mod spread;
 mod streaming;
 mod table;
 mod tables;
@@ -32,22 +38,24 @@ use glam::DAffine3;
 use meshlet_gpu::Device;
 use meshlet_shaders::layout::SceneTables;
 
-use self::asset::Asset;
+use self::asset::{Asset, Footprint};
 pub use self::assets::{AnimationInfo, Budgets};
 pub use self::bounds::Bounds;
 use self::cells::Cells;
 use self::family::Family;
+use self::features::Census;
+pub(crate) use self::features::Features;
 pub use self::fixtures::Light;
 use self::handle::Arena;
 pub(crate) use self::handle::Key;
 pub use self::handle::{AssetId, InstanceId, LightId, MaterialId};
 pub use self::instances::Pick;
 pub(crate) use self::load::Load;
-pub(crate) use self::materials::Features;
 use self::materials::Override;
 use self::moves::Moves;
 pub(crate) use self::moves::to_move;
 use self::objects::Objects;
+use self::pool::Pool;
 pub(crate) use self::pose::stretch;
 pub use self::rig::Playback;
 use self::streaming::Streamer;
@@ -60,17 +68,24 @@ use crate::{Camera, Result};
 
 /// Everything that is drawn. Edits reach the GPU with the next frame, and only what they change is sent.
 ///
-/// Every method that takes a handle fails with [`Error::Stale`](crate::Error::Stale) if its object is gone or belongs
-/// to another scene, and then changes nothing.
+/// An edit that fails changes nothing. Every method that takes a handle fails with
+/// [`Error::Stale`](crate::Error::Stale) if its object is gone or belongs to another scene.
 pub struct Scene {
     budgets: Budgets,
     assets: Arena<Asset>,
+    /// Of all assets together.
+    footprint: Footprint,
+    /// Holds the pages that are not streamed.
+    pool: Pool,
+    census: Census,
     objects: Objects,
     family: Family,
     overrides: Arena<Override>,
     /// The material of each instance that has one of `overrides`.
     overridden: HashMap<Key, Key>,
     own_lights: Arena<Light>,
+    /// Those and the instances' lights.
+    light_count: usize,
     /// The instances that bring lights or cameras, oldest first.
     fixture_owners: BTreeSet<Key>,
     tables: Tables,
@@ -81,7 +96,6 @@ pub struct Scene {
     bounds: Bounds,
     load: Load,
     fixtures_changed: bool,
-    assets_changed: bool,
     pub(crate) lights: Vec<Light>,
     pub(crate) features: Features,
     pub(crate) changes: Changes,
@@ -104,11 +118,15 @@ impl Scene {
         Ok(Self {
             budgets,
             assets: Arena::new("asset"),
+            footprint: Footprint::default(),
+            pool: Pool::default(),
+            census: Census::default(),
             objects: Objects::default(),
             family: Family::default(),
             overrides: Arena::new("material"),
             overridden: HashMap::new(),
             own_lights: Arena::new("light"),
+            light_count: 0,
             fixture_owners: BTreeSet::new(),
             tables: Tables::new(),
             cells: Cells::default(),
@@ -117,7 +135,6 @@ impl Scene {
             bounds: Bounds::EMPTY,
             load: Load::default(),
             fixtures_changed: false,
-            assets_changed: false,
             lights: Vec::new(),
             features: Features::default(),
             changes: Changes::default(),

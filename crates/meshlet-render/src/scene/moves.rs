@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec4};
 use meshlet_gpu::Buffer;
 use meshlet_shaders::layout::{CELL_SIZE, Cell, Instance, Move, SceneTables};
-use rayon::prelude::*;
 
+use super::spread::concatenate;
 use crate::camera::split;
 use crate::upload::Uploads;
 use crate::{Error, Result};
 
+#[inline]
 pub(super) fn is_placeable(transform: &DAffine3) -> Result<()> {
     Error::check(transform.is_finite(), "a transform must be finite")
 }
@@ -65,15 +66,7 @@ impl Moves {
         let count: usize = lists.iter().map(|list| list.len()).sum();
         if count > 0 {
             let (staged, room) = uploads.stage_for_shader("the instances", count * size_of::<Move>())?;
-            let mut rest: &mut [Move] = bytemuck::cast_slice_mut(room);
-            let mut jobs = Vec::new();
-            for list in lists {
-                let (place, after) = rest.split_at_mut(list.len());
-                jobs.push((place, *list));
-                rest = after;
-            }
-            let per_thread = (lists.len() * 4096).div_ceil(count);
-            jobs.into_par_iter().with_min_len(per_thread).for_each(|(place, list)| place.copy_from_slice(list));
+            concatenate(bytemuck::cast_slice_mut(room), lists.iter().copied());
             self.batches.push((uploads.address(staged), count as u32));
         }
         Ok(count as u32)

@@ -3,138 +3,16 @@
 use std::ops::Range;
 
 use glam::DAffine3;
-use meshlet_shaders::layout::Move;
 use rayon::prelude::*;
 
+use super::InstanceId;
 use super::asset::Asset;
 use super::handle::{Arena, Key, MAX_OBJECTS};
-use super::moves::{is_placeable, to_move};
-use super::pose::Pose;
-use super::{Bounds, InstanceId};
+use super::moves::is_placeable;
+use super::shard::{FEW, MOVED, Object, POSED, Shard};
 use crate::{Error, Result};
 
 const SHARD_SIZE: usize = 4096;
-/// Fewer edits than this are not worth waking other threads for.
-pub(super) const FEW: usize = 256;
-
-/// [`Object::edits`]: every part must be sent again.
-pub(super) const MOVED: u8 = 1;
-/// [`Object::edits`]: the pose must be worked out again.
-pub(super) const POSED: u8 = 2;
-
-/// One instance of an asset.
-#[derive(Default)]
-pub(super) struct Object {
-    /// The default if this place is free.
-    pub key: Key,
-    pub asset: Key,
-    /// Its GPU instances follow one another, one for each of the asset's placements.
-    pub first_part: u32,
-    pub edits: u8,
-    pub world: DAffine3,
-    /// Its bounds as last sent.
-    pub shown: Bounds,
-    pub pose: Option<Box<Pose>>,
-}
-
-impl Object {
-    fn posed_bounds(&self) -> Bounds {
-        self.pose.as_ref().map_or(Bounds::EMPTY, |pose| pose.bounds)
-    }
-
-    /// Round what its edits change.
-    fn edited_bounds(&self) -> Bounds {
-        if self.edits & MOVED != 0 { self.shown } else { self.posed_bounds().transformed(&self.world) }
-    }
-
-    /// A part's transform, from its object space to the asset's.
-    pub fn local<'a>(&'a self, asset: &'a Asset, part: usize) -> &'a DAffine3 {
-        match (part.checked_sub(asset.still_count), &self.pose) {
-            (Some(posed), Some(pose)) => &pose.transforms[posed],
-            _ => &asset.placements[part].transform,
-        }
-    }
-}
-
-/// What the edits of one shard come to.
-#[derive(Default)]
-pub(super) struct Outcome {
-    pub moves: Vec<Move>,
-    /// Where anything was or now is.
-    pub changes: Vec<Bounds>,
-    /// Round the edited objects.
-    pub bounds: Bounds,
-    /// The objects whose pose is new.
-    pub posed: Vec<usize>,
-    pub moves_fixtures: bool,
-    /// Whether it has yet to be sent.
-    is_new: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Shard {
-    pub objects: Vec<Object>,
-    edited: Vec<usize>,
-    pub outcome: Outcome,
-}
-
-impl Shard {
-    fn edit(&mut self, index: usize, edits: u8) -> &mut Object {
-        let object = &mut self.objects[index];
-        if object.edits == 0 {
-            self.edited.push(index);
-        }
-        object.edits |= edits;
-        object
-    }
-
-    /// Works out the outcome of its edits. With `merges`, all changes become one box.
-    fn commit(&mut self, assets: &Arena<Asset>, merges: bool) {
-        let Self { objects, edited, outcome } = self;
-        outcome.moves.clear();
-        outcome.changes.clear();
-        outcome.posed.clear();
-        (outcome.bounds, outcome.moves_fixtures, outcome.is_new) = (Bounds::EMPTY, false, true);
-        let mut note = |bounds: Bounds| match outcome.changes.first_mut().filter(|_| merges) {
-            Some(all) => *all = all.union(bounds),
-            None => outcome.changes.push(bounds),
-        };
-        edited.iter().for_each(|index| note(objects[*index].edited_bounds()));
-
-        let is_posed = |object: &Object| object.edits & POSED != 0 && object.pose.is_some();
-        let work_out =
-            |object: &mut Object| object.pose.iter_mut().for_each(|pose| pose.work_out(&assets[object.asset]));
-        outcome.posed.extend(edited.iter().filter(|index| is_posed(&objects[**index])));
-        if merges && !outcome.posed.is_empty() {
-            objects.par_iter_mut().filter(|object| is_posed(object)).for_each(work_out);
-        } else {
-            outcome.posed.iter().for_each(|index| work_out(&mut objects[*index]));
-        }
-
-        for index in edited.drain(..) {
-            let object = &mut objects[index];
-            if let Ok(asset) = assets.get(object.asset) {
-                object.shown = asset.still_bounds.union(object.posed_bounds()).transformed(&object.world);
-                note(object.edited_bounds());
-                list_moves(object, asset, &mut outcome.moves);
-                outcome.bounds = outcome.bounds.union(object.shown);
-                outcome.moves_fixtures |= asset.has_fixtures();
-            }
-            object.edits = 0;
-        }
-    }
-}
-
-fn list_moves(object: &Object, asset: &Asset, moves: &mut Vec<Move>) {
-    let parts = if object.edits & MOVED != 0 { 0 } else { asset.still_count }..asset.placements.len();
-    let part_move =
-        |part: usize| to_move(object.first_part + part as u32, &(object.world * *object.local(asset, part)));
-    if parts.len() > 16 * FEW {
-        moves.par_extend(parts.into_par_iter().map(part_move));
-    } else {
-        moves.extend(parts.map(part_move));
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Objects {
@@ -150,11 +28,14 @@ pub(super) struct Objects {
 }
 
 impl Objects {
-    /// Makes an object with its key, to be sent whole.
-    pub fn insert(&mut self, object: Object) -> Result<Key> {
+    pub fn check_room(&self) -> Result<()> {
+        Error::check_limit("instances", self.keys.len() - self.free.len() + 1, MAX_OBJECTS)
+    }
+
+    /// Makes an object with its key, to be sent whole. There must be room.
+    pub fn insert(&mut self, object: Object) -> Key {
         let index = self.free.pop().unwrap_or(self.keys.len());
         if index == self.keys.len() {
-            Error::check_limit("instances", index + 1, MAX_OBJECTS)?;
             self.keys.push(Default::default());
             self.shards.resize_with(self.keys.len().div_ceil(SHARD_SIZE), Shard::default);
             self.shards[index / SHARD_SIZE].objects.push(Object::default());
@@ -163,7 +44,7 @@ impl Objects {
         self.keys[index].0 = key;
         let place = self.edit_at(index, MOVED | POSED);
         *place = Object { key, edits: place.edits, ..object };
-        Ok(key)
+        key
     }
 
     pub fn remove(&mut self, key: Key) -> Result<Object> {
@@ -178,7 +59,8 @@ impl Objects {
         self.shards.get(index / SHARD_SIZE)?.objects.get(index % SHARD_SIZE)
     }
 
-    fn check(&self, key: Key) -> Result<usize> {
+    #[inline]
+    pub fn check(&self, key: Key) -> Result<usize> {
         if self.keys.get(key.index()).is_some_and(|(held, _)| *held == key) {
             Ok(key.index())
         } else {
@@ -200,6 +82,7 @@ impl Objects {
         }
     }
 
+    #[inline]
     pub fn set_world(&mut self, key: Key, world: DAffine3) -> Result<()> {
         let index = self.check(key)?;
         let (entry, (instances, worlds)) = (&mut self.keys[index].1, &mut self.logged);
@@ -299,7 +182,7 @@ impl Objects {
     /// Works out the outcome of every edit so far. Earlier outcomes must have been taken.
     pub fn commit(&mut self, assets: &Arena<Asset>) {
         self.write_log(assets);
-        let is_edited = |shard: &&mut Shard| !shard.edited.is_empty();
+        let is_edited = |shard: &&mut Shard| shard.is_edited();
         match std::mem::take(&mut self.edits) {
             0 => return,
             1..FEW => self.shards.iter_mut().filter(is_edited).for_each(|shard| shard.commit(assets, false)),

@@ -17,6 +17,8 @@ pub struct Playback {
 pub(super) struct Rig {
     /// The animated nodes and all below them, in order.
     moving: Vec<u32>,
+    /// Where each node up to the last of those is among them, if it is.
+    slots: Vec<Option<u32>>,
     /// Every node's transform in the asset's space, at rest. Empty if only meshes need theirs.
     rest: Vec<DAffine3>,
 }
@@ -36,7 +38,7 @@ pub(super) fn find_deformation(scene: &Scene, node: u32) -> Option<(usize, &Defo
 }
 
 impl Rig {
-    pub fn new(scene: &Scene, rest: Vec<DAffine3>) -> Self {
+    pub fn new(scene: &Scene, rest: &[DAffine3]) -> Self {
         let mut moves = vec![false; scene.nodes.len()];
         for channel in scene.animations.iter().flat_map(|animation| &animation.channels) {
             moves[channel.node as usize] |= channel.property != Property::Weights;
@@ -47,21 +49,23 @@ impl Rig {
         let moving: Vec<_> = (0..).zip(moves).filter_map(|(node, moves)| moves.then_some(node)).collect();
         let is_plain =
             moving.is_empty() && scene.deformations.is_empty() && scene.lights.is_empty() && scene.cameras.is_empty();
-        Self { moving, rest: if is_plain { Vec::new() } else { rest } }
+        let mut slots = vec![None; moving.last().map_or(0, |last| *last as usize + 1)];
+        (0..).zip(&moving).for_each(|(slot, node)| slots[*node as usize] = Some(slot));
+        Self { moving, slots, rest: if is_plain { Vec::new() } else { rest.to_vec() } }
     }
 
-    pub fn moves(&self, node: u32) -> bool {
-        self.moving.binary_search(&node).is_ok()
+    fn slot(&self, node: u32) -> Option<usize> {
+        self.slots.get(node as usize)?.map(|slot| slot as usize)
     }
 
     /// Whether a node's mesh needs a pose.
     pub fn poses(&self, scene: &Scene, node: u32) -> bool {
-        self.moves(node) || find_deformation(scene, node).is_some()
+        self.slot(node).is_some() || find_deformation(scene, node).is_some()
     }
 
     /// A node's transform in the asset's space.
     pub fn transform(&self, stance: Option<&Stance>, node: u32) -> DAffine3 {
-        let posed = self.moving.binary_search(&node).ok().and_then(|index| stance?.transforms.get(index));
+        let posed = self.slot(node).and_then(|index| stance?.transforms.get(index));
         *posed.unwrap_or(&self.rest[node as usize])
     }
 
@@ -78,8 +82,8 @@ impl Rig {
                 }
                 continue;
             }
-            let local = self.moving.binary_search(&channel.node).map(|index| &mut locals[index]);
-            let Ok(Transform::Parts { translation, rotation: turn, scale }) = local else { continue };
+            let local = self.slot(channel.node).map(|index| &mut locals[index]);
+            let Some(Transform::Parts { translation, rotation: turn, scale }) = local else { continue };
             let mut value = [0.0; 4];
             sample(channel, seconds, &mut value[..if channel.property == Property::Rotation { 4 } else { 3 }]);
             match channel.property {
@@ -92,7 +96,8 @@ impl Rig {
         let mut stance = Stance { transforms: Vec::with_capacity(locals.len()), weights };
         for (node, local) in self.moving.iter().zip(locals) {
             let parent = scene.nodes[*node as usize].parent.map(|parent| self.transform(Some(&stance), parent));
-            stance.transforms.push(parent.map_or(local.to_affine(), |parent| parent * local.to_affine()));
+            let local = local.to_affine();
+            stance.transforms.push(parent.map_or(local, |parent| parent * local));
         }
         stance
     }

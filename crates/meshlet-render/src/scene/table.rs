@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use meshlet_gpu::{Buffer, Memory};
 use meshlet_shaders::layout::Address;
 
+use super::spread::{concatenate, spread};
 use crate::ranges::Ranges;
 use crate::upload::Uploads;
 use crate::{Error, Result};
@@ -19,7 +20,7 @@ pub(super) struct Table<T> {
     buffer: Option<Arc<Buffer>>,
 }
 
-impl<T: Pod> Table<T> {
+impl<T: Pod + Send + Sync> Table<T> {
     /// Shaders reach into a table with 32-bit offsets.
     const LIMIT: u32 = i32::MAX as u32 / size_of::<T>() as u32;
 
@@ -34,9 +35,9 @@ impl<T: Pod> Table<T> {
 
     /// Reserves a run, for the caller to edit.
     pub fn take(&mut self, count: usize) -> Result<Range<u32>> {
-        let full =
-            Error::SceneTooLarge { what: self.name, count: self.items.len() + count, limit: Self::LIMIT as usize };
-        let run = u32::try_from(count).ok().and_then(|count| self.ranges.take(count, Self::LIMIT)).ok_or(full)?;
+        let (what, total) = (self.name, self.items.len().saturating_add(count));
+        let full = || Error::SceneTooLarge { what, count: total, limit: Self::LIMIT as usize };
+        let run = u32::try_from(count).ok().and_then(|count| self.ranges.take(count, Self::LIMIT)).ok_or_else(full)?;
         self.lengthen(run.end);
         Ok(run)
     }
@@ -61,6 +62,14 @@ impl<T: Pod> Table<T> {
 
     pub fn write(&mut self, first: u32, items: &[T]) {
         self.edit(first..first + items.len() as u32).copy_from_slice(items);
+    }
+
+    /// As [`Self::write`] for many runs that do not overlap.
+    pub fn write_many<'a>(&mut self, runs: impl Iterator<Item = (u32, &'a [T])>) {
+        let mut runs: Vec<_> = runs.filter(|(_, items)| !items.is_empty()).collect();
+        runs.sort_unstable_by_key(|(first, _)| *first);
+        runs.iter().for_each(|(first, items)| _ = self.edit(*first..first + items.len() as u32));
+        spread(&mut self.items, runs.iter().map(|(first, items)| (*first as usize, *items)));
     }
 
     fn lengthen(&mut self, end: u32) {
@@ -88,12 +97,8 @@ impl<T: Pod> Table<T> {
                 }
             });
             let runs = self.edited.iter().map(|run| &self.items[run.start as usize..run.end as usize]);
-            let (staged, mut room) = uploads.stage(self.name, runs.clone().map(size_of_val).sum())?;
-            for run in runs {
-                let (filled, rest) = room.split_at_mut(size_of_val(run));
-                filled.copy_from_slice(bytemuck::cast_slice(run));
-                room = rest;
-            }
+            let (staged, room) = uploads.stage(self.name, runs.clone().map(size_of_val).sum())?;
+            concatenate(bytemuck::cast_slice_mut(room), runs);
             let in_bytes = |count: u32| u64::from(count) * size_of::<T>() as u64;
             uploads.scatter(
                 staged,

@@ -1,29 +1,22 @@
 //! A scene's images and samplers, in one bindless array.
 
 use std::collections::hash_map::{Entry, HashMap};
-use std::io::{Read, Seek};
 use std::ops::Range;
 use std::sync::Arc;
 
-use meshlet_format::Reader;
 use meshlet_format::material::{self, Filter, Mipmaps, Wrap};
-use meshlet_format::texture::{Encoding, ImageInfo};
 use meshlet_gpu::{Binding, Buffer, Descriptor, DescriptorSet, Device, Image, Sampler, SetLayout, vk};
 use meshlet_shaders::layout::ENVIRONMENT_TEXTURES;
-use rayon::prelude::*;
 
+use super::images::LoadedImage;
 use crate::ranges::Ranges;
 use crate::upload::{StagedImage, Uploads};
 use crate::{Error, Result};
 
-/// An image on its way to the GPU.
-pub(super) struct LoadedImage {
-    staged: StagedImage,
-    pub bytes: u64,
-}
-
 pub(crate) struct Textures {
     pub set: DescriptorSet,
+    /// Of all resident levels.
+    pub(super) bytes: u64,
     device: Arc<Device>,
     layout: SetLayout,
     /// Each with its bytes.
@@ -31,6 +24,8 @@ pub(crate) struct Textures {
     image_runs: Ranges,
     /// The image and the sampler of each bindless texture.
     descriptors: Vec<(u32, material::Sampler)>,
+    /// The index of each that is in use, and how many uses it has.
+    holds: HashMap<(u32, material::Sampler), (u32, usize)>,
     descriptor_runs: Ranges,
     samplers: HashMap<material::Sampler, Sampler>,
     /// Stands in for the images that are gone.
@@ -56,11 +51,13 @@ impl Textures {
         Ok(Self {
             set: DescriptorSet::new(&layout, &[Descriptor::Textures(&[])])?,
             blank: uploads.image(StagedImage::new(&device, [1, 1], vk::Format::R8G8B8A8_UNORM, vec![texel])?),
+            bytes: 0,
             device,
             layout,
             images: Vec::new(),
             image_runs: Ranges::default(),
             descriptors: Vec::new(),
+            holds: HashMap::new(),
             descriptor_runs: Ranges::default(),
             samplers: HashMap::new(),
             has_changed: false,
@@ -75,33 +72,48 @@ impl Textures {
     }
 
     pub(super) fn replace_image(&mut self, index: u32, loaded: LoadedImage, uploads: &mut Uploads) {
-        self.images[index as usize] = Some((uploads.image(loaded.staged), loaded.bytes));
-        self.has_changed = true;
+        self.set_image(index, Some((uploads.image(loaded.staged), loaded.bytes)));
     }
 
     pub(super) fn remove_images(&mut self, run: Range<u32>) {
-        self.images[run.start as usize..run.end as usize].fill(None);
+        run.clone().for_each(|index| self.set_image(index, None));
         self.image_runs.give_back(run);
+    }
+
+    fn set_image(&mut self, index: u32, image: Option<(Arc<Image>, u64)>) {
+        self.bytes += image.as_ref().map_or(0, |(_, bytes)| *bytes);
+        self.bytes -= std::mem::replace(&mut self.images[index as usize], image).map_or(0, |(_, bytes)| bytes);
         self.has_changed = true;
     }
 
-    pub(super) fn add_descriptors(&mut self, pairs: &[(u32, material::Sampler)]) -> Result<Range<u32>> {
-        for &(_, sampler) in pairs {
-            if let Entry::Vacant(entry) = self.samplers.entry(sampler) {
-                entry.insert(make_sampler(&self.device, sampler)?);
-            }
+    /// The bindless texture for an image and a sampler, which all their uses share.
+    pub(super) fn hold_descriptor(&mut self, image: u32, sampler: material::Sampler) -> Result<u32> {
+        let pair = (image, sampler);
+        if let Some((index, uses)) = self.holds.get_mut(&pair) {
+            *uses += 1;
+            return Ok(*index);
         }
-        let (count, limit) = (self.descriptors.len() + pairs.len(), max_textures(&self.device));
-        let full = Error::SceneTooLarge { what: "textures", count, limit: limit as usize };
-        let run = self.descriptor_runs.take(pairs.len() as u32, limit).ok_or(full)?;
-        let held = self.descriptors.len().min(run.end as usize);
-        self.descriptors.splice(run.start as usize..held, pairs.iter().copied());
-        self.has_changed |= !pairs.is_empty();
-        Ok(run)
+        if let Entry::Vacant(entry) = self.samplers.entry(sampler) {
+            entry.insert(make_sampler(&self.device, sampler)?);
+        }
+        let limit = max_textures(&self.device);
+        let full = Error::SceneTooLarge { what: "textures", count: self.holds.len() + 1, limit: limit as usize };
+        let index = self.descriptor_runs.take(1, limit).ok_or(full)?.start;
+        self.descriptors.resize(self.descriptor_runs.end() as usize, pair);
+        self.descriptors[index as usize] = pair;
+        self.holds.insert(pair, (index, 1));
+        self.has_changed = true;
+        Ok(index)
     }
 
-    pub(super) fn remove_descriptors(&mut self, run: Range<u32>) {
-        self.descriptor_runs.give_back(run);
+    pub(super) fn release_descriptor(&mut self, index: u32) {
+        if let Entry::Occupied(mut hold) = self.holds.entry(self.descriptors[index as usize]) {
+            hold.get_mut().1 -= 1;
+            if hold.get().1 == 0 {
+                hold.remove();
+                self.descriptor_runs.give_back(index..index + 1);
+            }
+        }
     }
 
     pub(super) fn descriptor_count(&self) -> u32 {
@@ -117,11 +129,6 @@ impl Textures {
         self.images[image as usize].as_ref().map_or(0, |(image, _)| image.shape().size[0].max(image.shape().size[1]))
     }
 
-    /// The bytes of those of these images that exist.
-    pub(super) fn bytes(&self, run: Range<u32>) -> u64 {
-        self.images.iter().skip(run.start as usize).take(run.len()).flatten().map(|(_, bytes)| bytes).sum()
-    }
-
     /// Makes a new set if anything has changed, since frames in flight still use the old one.
     pub(super) fn flush(&mut self) -> Result<()> {
         if self.has_changed {
@@ -133,61 +140,6 @@ impl Textures {
         }
         Ok(())
     }
-}
-
-/// How an image is held on a device, and its levels that neither the device nor `largest_side` forbid.
-fn resident_form(device: &Device, info: &ImageInfo, largest_side: u32) -> (ImageInfo, Range<u32>) {
-    let capabilities = device.capabilities();
-    let largest = largest_side.min(capabilities.limits.max_image_dimension2_d);
-    let first = (0..info.level_count()).find(|level| info.level_size(*level).iter().all(|side| *side <= largest));
-    let encoding = if capabilities.block_compression { info.encoding } else { Encoding::Rgba8 };
-    (ImageInfo { name: String::new(), encoding, ..*info }, first.unwrap_or_default()..info.level_count())
-}
-
-/// The GPU memory that [`load_image`] would take.
-pub(super) fn image_bytes(device: &Device, info: &ImageInfo, largest_side: u32) -> u64 {
-    let (form, levels) = resident_form(device, info, largest_side);
-    levels.map(|level| form.level_bytes(level)).sum()
-}
-
-pub(super) fn load_image(
-    device: &Arc<Device>,
-    reader: &mut Reader<impl Read + Seek>,
-    index: u32,
-    largest_side: u32,
-) -> Result<LoadedImage> {
-    let info = reader.contents().images[index as usize].clone();
-    let (form, levels) = resident_form(device, &info, largest_side);
-    let stage = |level| -> Result<_> {
-        let stored = reader.read_image_level(index, level)?;
-        let texels = if form.encoding == info.encoding { stored } else { expand_bc7(&stored, info.level_size(level)) };
-        Ok(Buffer::with_bytes(device, "a texture", &texels)?)
-    };
-    let format = match (form.encoding, info.srgb) {
-        (Encoding::Bc7, true) => vk::Format::BC7_SRGB_BLOCK,
-        (Encoding::Bc7, false) => vk::Format::BC7_UNORM_BLOCK,
-        (Encoding::Rgba8, true) => vk::Format::R8G8B8A8_SRGB,
-        (Encoding::Rgba8, false) => vk::Format::R8G8B8A8_UNORM,
-    };
-    let staged =
-        StagedImage::new(device, info.level_size(levels.start), format, levels.map(stage).collect::<Result<_>>()?)?;
-    Ok(LoadedImage { staged, bytes: image_bytes(device, &info, largest_side) })
-}
-
-fn expand_bc7(blocks: &[u8], size: [u32; 2]) -> Vec<u8> {
-    let [width, height] = size.map(|side| side as usize);
-    let mut texels = vec![0; width * height * 4];
-    texels.par_chunks_mut(width * 16).zip(blocks.par_chunks(width.div_ceil(4) * 16)).for_each(|(rows, blocks)| {
-        for (column, block) in blocks.chunks(16).enumerate() {
-            let mut decoded = [0; 64];
-            bcdec_rs::bc7(block, &mut decoded, 16);
-            for (row, decoded) in rows.chunks_mut(width * 4).zip(decoded.chunks(16)) {
-                let length = (row.len() - column * 16).min(16);
-                row[column * 16..][..length].copy_from_slice(&decoded[..length]);
-            }
-        }
-    });
-    texels
 }
 
 fn make_sampler(device: &Arc<Device>, sampler: material::Sampler) -> Result<Sampler> {

@@ -7,9 +7,11 @@ use super::asset::Asset;
 use super::cells::Site;
 use super::handle::Arena;
 use super::moves::hide;
-use super::objects::{Object, Objects};
-use super::streaming::Streamer;
-use super::{Bounds, Features, Scene};
+use super::objects::Objects;
+use super::pose::Pose;
+use super::shard::{Object, Shard};
+use super::streaming::{Sink, Streamer};
+use super::{Bounds, Scene};
 use crate::Result;
 
 /// More boxes than this are merged, so that testing them against the shadow views stays cheap.
@@ -44,10 +46,7 @@ impl Scene {
     /// Works out what the edits so far come to. Every frame starts with this, so call it only to have
     /// [`Self::bounds`] and [`Self::cameras`] up to date sooner.
     pub fn update(&mut self) -> Result<()> {
-        if self.assets_changed {
-            self.follow_assets()?;
-            self.assets_changed = false;
-        }
+        self.family.place_moved(&mut self.objects)?;
         let count = self.tables.parts.len();
         if self.moves.reserve(count, &mut self.uploads, &mut self.addresses)? {
             self.objects.edit_all();
@@ -59,8 +58,8 @@ impl Scene {
             self.gather_fixtures()?;
             self.fixtures_changed = false;
         }
-        if let Some(streamer) = &mut self.streamer {
-            streamer.receive(&mut self.tables, &mut self.textures, &mut self.uploads, &mut self.changes)?;
+        if let Some((streamer, mut sink)) = self.streaming() {
+            streamer.update(&mut sink)?;
         }
         self.textures.flush()?;
         self.tables.flush(&mut self.uploads, &mut self.addresses)
@@ -73,28 +72,10 @@ impl Scene {
         self.changes = Changes::default();
     }
 
-    fn follow_assets(&mut self) -> Result<()> {
-        let sets = self.assets.values().map(|asset| &asset.materials).chain(self.overrides.values().map(|it| &it.set));
-        self.features = Features {
-            deformation: self.assets.values().any(|asset| !asset.contents.scene.deformations.is_empty()),
-            streaming: self.assets.values().any(|asset| asset.source.is_some()),
-            ..sets.fold(Features::default(), |all, set| all.union(set.features))
-        };
-        let rooms = [
-            self.budgets.geometry - self.fixed_bytes(),
-            self.budgets.textures.saturating_sub(self.fixed_texture_bytes()),
-        ];
-        if let Some(streamer) = self.streamer.as_mut().filter(|streamer| streamer.suits(self.assets.values(), rooms)) {
-            return streamer.resize(&self.tables, &self.textures, &mut self.uploads, &mut self.addresses);
-        }
-        self.streamer = None;
-        if self.features.streaming {
-            let mut streamer =
-                Streamer::start(self.assets.values(), rooms, &mut self.tables, &self.textures, &self.uploads.device)?;
-            streamer.resize(&self.tables, &self.textures, &mut self.uploads, &mut self.addresses)?;
-            (self.streamer, self.changes.detail, self.changes.shadow_detail) = (Some(streamer), true, true);
-        }
-        Ok(())
+    /// The streamer, if there is one, and all that it changes.
+    pub(super) fn streaming(&mut self) -> Option<(&mut Streamer, Sink<'_>)> {
+        let Self { streamer, tables, textures, uploads, changes, addresses, .. } = self;
+        Some((streamer.as_mut()?, Sink { tables, textures, uploads, changes, addresses }))
     }
 
     /// Returns how many parts have moved.
@@ -108,13 +89,10 @@ impl Scene {
 
     fn send_outcomes(&mut self, hidden: &[Move]) -> Result<u32> {
         let mut shards = self.objects.take_outcomes();
-        for shard in &shards {
-            let outcome = &shard.outcome;
-            outcome
-                .posed
-                .iter()
-                .flat_map(|index| &shard.objects[*index].pose)
-                .for_each(|pose| pose.write(&mut self.tables));
+        let poses =
+            shards.iter().flat_map(|shard| shard.outcome.posed.iter().flat_map(|index| &shard.objects[*index].pose));
+        Pose::write_all(poses.map(|pose| &**pose), &mut self.tables);
+        for Shard { outcome, .. } in &shards {
             outcome.changes.iter().for_each(|bounds| self.changes.add(*bounds));
             self.bounds = self.bounds.union(outcome.bounds);
             self.fixtures_changed |= outcome.moves_fixtures;
@@ -141,6 +119,6 @@ fn list_sites(objects: &Objects, assets: &Arena<Asset>, bounds: &mut Bounds) -> 
         let center = object.world.transform_point3(object.local(asset, part).translation) - origin;
         (center.as_vec3().to_array(), object.first_part + part as u32)
     };
-    live.flat_map_iter(|(object, asset)| (0..asset.placements.len()).map(move |part| site(object, asset, part)))
+    live.flat_map_iter(|(object, asset)| (0..asset.layout.placements.len()).map(move |part| site(object, asset, part)))
         .collect()
 }

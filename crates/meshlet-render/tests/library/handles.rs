@@ -83,7 +83,7 @@ fn a_handle_of_another_scene_is_refused() {
     on_stage(|rig| {
         let mut other = Scene::new(&rig.device).unwrap();
         let (foreign, own) = (populate(&mut other), populate(rig.scene()));
-        // With a parent in the scene, many transforms are set another way.
+        // With a parent among them, many transforms are set another way.
         let child = rig.scene().add_instance(own.asset, at(2.0, 0.0, 0.0)).unwrap();
         rig.scene().set_parent(child, Some(own.instance)).unwrap();
         assert_refused(rig.scene(), foreign, own);

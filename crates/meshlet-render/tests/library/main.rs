@@ -9,6 +9,7 @@ mod handles;
 mod hlsl;
 mod host;
 mod lights;
+mod limits;
 mod motion;
 mod random_edits;
 mod stage;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use meshlet_format::Reader;
 use meshlet_render::glam::{DAffine3, DVec3};
-use meshlet_render::{Budgets, Camera, Error, LightKind, Projection, Settings};
+use meshlet_render::{Budgets, Camera, Error, LightKind, Projection, Raster, Settings};
 
 use crate::disk::Disk;
 use crate::stage::{on_stage, unlit};
@@ -76,12 +76,14 @@ fn wander(rig: &mut Rig, disks: &[&Disk], share: f64, budget: u64, random: &mut 
             };
             lod_error = [0.0, 0.02, 0.1][random.below(3)];
         }
-        let layers = rig.next_picture(&camera, &Settings { lod_error, ..unlit([64, 64]) }).film_layers();
-        // From outside, all is in view. From inside, a driver that clips triangles to the picture may miss a pixel.
-        let (least, slack) = if camera.eye.length() < 1.0 { (disks.len() as u32, 3) } else { (0, 0) };
+        // From inside, triangles cross the picture's edge. A driver that clips them there moves their sides a little,
+        // and the compute rasterizer's neighbours do not follow. One rasterizer alone leaves no such seam.
+        let (least, raster) =
+            if camera.eye.length() < 1.0 { (disks.len() as u32, Raster::Hardware) } else { (0, Raster::Auto) };
+        let layers = rig.next_picture(&camera, &Settings { lod_error, raster, ..unlit([64, 64]) }).film_layers();
         let is_wrong = |count: u32| count < least || (count <= MOST_LAYERS && count % 2 != least % 2);
         let wrong: Vec<_> = layers.iter().enumerate().filter(|(_, count)| is_wrong(**count)).collect();
-        assert!(wrong.len() <= slack, "frame {frame}, {camera:?}: (pixel, layers): {wrong:?}");
+        assert!(wrong.is_empty(), "frame {frame}, {camera:?}: (pixel, layers): {wrong:?}");
         assert!(layers.iter().filter(|count| **count > 0).count() > 500);
         assert!(rig.scene().geometry_bytes() <= budget);
         if frame >= 16 && disks.iter().zip(&goals).all(|(disk, goal)| disk.state().bytes_read >= *goal) {
@@ -111,6 +113,27 @@ fn assets_that_share_a_pool_never_show_a_hole() {
         let middle = add_shell(rig, DAffine3::from_rotation_x(1.0) * sized(0.8), 3);
         assert!(rig.scene().geometry_bytes() <= budget);
         wander(rig, &[&inner, &middle, &outer], 0.1, budget, &mut random);
+    });
+}
+
+#[test]
+fn assets_come_and_go_without_emptying_the_pool() {
+    let (camera, fine) = (front(3.0), settings(0.5));
+    on_stage(|rig| {
+        make_room(rig, 1.9);
+        let disk = Disk::new(&SHELL);
+        disk.place(rig, sized(1.0));
+        let expected = rig.offscreen.distances(&camera, &fine).unwrap();
+        let (read, resident) = (disk.state().bytes_read, rig.scene().geometry_bytes());
+
+        let others = [Disk::new(&SHELL), Disk::new(&World::of(quad(), two_sided()).file())];
+        for asset in others.map(|other| rig.scene().stream_asset(other).unwrap()) {
+            assert!(rig.offscreen.draw_distances(&camera, &fine).unwrap().1 == expected);
+            rig.scene().remove_asset(asset).unwrap();
+        }
+        assert!(rig.offscreen.draw_distances(&camera, &fine).unwrap().1 == expected);
+        rig.offscreen.settle(&camera, &fine).unwrap();
+        assert_eq!((disk.state().bytes_read, rig.scene().geometry_bytes()), (read, resident));
     });
 }
 

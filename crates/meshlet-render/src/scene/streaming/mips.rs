@@ -13,9 +13,22 @@ pub(super) struct Demand<F> {
     pub bytes: F,
 }
 
+/// The indices and new sizes of the images that should change, and how many levels all had to give up.
+/// Those that shrink come first, to make room.
+pub(super) fn changes(demands: &[Demand<impl Fn(u32) -> u64>], room: u64) -> (Vec<(usize, u32)>, u32) {
+    let (sides, dropped) = choose(demands, room);
+    let growth = |&(index, side): &(usize, u32)| {
+        let Demand { held, bytes, .. } = &demands[index];
+        bytes(side) as i64 - bytes(*held) as i64
+    };
+    let mut changes: Vec<_> = sides.into_iter().enumerate().filter(|change| growth(change) != 0).collect();
+    changes.sort_by_cached_key(growth);
+    (changes, dropped)
+}
+
 /// The size for each image, and how many levels all had to give up to fit the room.
 /// An image keeps levels that it does not need for as long as there is room.
-pub(super) fn choose(demands: &[Demand<impl Fn(u32) -> u64>], room: u64) -> (Vec<u32>, u32) {
+fn choose(demands: &[Demand<impl Fn(u32) -> u64>], room: u64) -> (Vec<u32>, u32) {
     let size = |wanted: u32, dropped: u32| (wanted >> dropped).max(TAIL_SIDE);
     let total = |dropped: u32| demands.iter().map(|it| (it.bytes)(size(it.wanted, dropped))).sum::<u64>();
     let dropped = (0..16).find(|dropped| total(*dropped) <= room).unwrap_or(16);
