@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use image::codecs::webp::WebPDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
@@ -52,6 +53,9 @@ fn decoder(file: &[u8]) -> Result<impl ImageDecoder> {
     let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(file) else {
         bail!("it is not a PNG, JPEG, WebP or KTX2 image")
     };
+    // The decoder trusts the sizes in an animation's frames, and panics if they disagree.
+    let is_animated = WebPDecoder::new(Cursor::new(file)).is_ok_and(|webp| webp.has_animation());
+    ensure!(!is_animated, "it is an animated WebP; save one frame as a still image");
     ImageReader::with_format(Cursor::new(file), format).into_decoder().within(|| "it cannot be decoded")
 }
 

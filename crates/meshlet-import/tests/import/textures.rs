@@ -216,3 +216,12 @@ fn images_after_a_missing_one_are_renumbered() {
     let source = model.import_with(&Options { allow_missing_textures: true, ..Options::default() }).unwrap().source;
     assert_eq!((source.scene.materials[0].textures[0].image, source.images[0].info.width), (0, 4));
 }
+
+#[test]
+fn an_animated_webp_is_refused() {
+    let chunk = |tag: &[u8], data: &[u8]| [tag, &(data.len() as u32).to_le_bytes(), data].concat();
+    let still = encode(ImageFormat::WebP, 1, 1, |_, _| [255; 4]);
+    let frame = chunk(b"ANMF", &[&[0; 16], &still[12..]].concat());
+    let chunks = [&b"WEBP"[..], &chunk(b"VP8X", &[2, 0, 0, 0, 0, 0, 0, 0, 0, 0]), &chunk(b"ANIM", &[0; 6]), &frame];
+    Model::textured(&chunk(b"RIFF", &chunks.concat()), base_color("OPAQUE")).assert_refused(&["animated WebP"]);
+}
