@@ -34,8 +34,8 @@ fn try_build(input: &mut Unstructured, materials: &[Material]) -> Result<Option<
     let shapes = (0..input.int_in_range(1..=4)?).map(|_| shape(input)).collect::<Result<Vec<_>>>()?;
     if input.ratio(1, 6)? {
         let pieces = Shapes(shapes.into_iter().map(|shape| dressed(shape, input)).collect::<Result<_>>()?);
-        let (folder, memory) = (std::env::temp_dir(), input.int_in_range(1..=64)? << 14);
-        let workspace = Workspace { memory, folder: &folder, spool: &Spool::new(&folder, u64::MAX) };
+        let (spool, memory) = (Spool::new(std::env::temp_dir(), u64::MAX), input.int_in_range(1..=64)? << 14);
+        let workspace = Workspace { memory, spool: &spool };
         return Ok(build_large(&pieces, &classes, &options, workspace, |_| {}).ok());
     }
     let mesh = deformed(dressed(joined(shapes), input)?, input)?;

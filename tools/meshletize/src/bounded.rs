@@ -19,6 +19,8 @@ use crate::{BuildOptions, Error, Event};
 const BYTES_PER_PIECE_TRIANGLE: u64 = 2048;
 /// Pieces repeat the vertices that they share, so smaller ones cost more disk. Larger ones leave the cache.
 const PIECE_TRIANGLES: [u64; 2] = [1 << 12, 1 << 19];
+/// What stays in memory until the end.
+const HELD: &str = "its JSON, compressed buffers and tables";
 
 /// A scene that is ready to be written.
 pub(crate) struct Encoded {
@@ -38,9 +40,10 @@ pub(crate) struct Encoder<'a> {
 
 impl Encoder<'_> {
     pub fn model(&self, model: Model, mut budget: Budget) -> Result<Encoded, Error> {
-        budget.hold(model.resident_bytes(), "its JSON, nodes and compressed buffers")?;
         let (images, sizes) = (model.image_bytes(), model.mesh_sizes());
         let meshes: Vec<_> = sizes.iter().map(|size| memory_for(size, self.options)).collect();
+        budget.require(model.resident_bytes().saturating_add(self.tables(&sizes)), || HELD.into())?;
+        budget.hold(model.resident_bytes(), HELD)?;
         if images.iter().chain(&meshes).copied().fold(0, u64::saturating_add) <= budget.free() {
             let Imported { source, warnings } = model.read_all()?;
             self.warn(&warnings);
@@ -89,16 +92,13 @@ impl Encoder<'_> {
         needs: &[u64],
         mut budget: Budget,
     ) -> Result<Vec<EncodedMesh>, Error> {
-        const TABLES: &str = "the tables of its meshes";
-        let tables = |sizes: &[MeshSize]| sizes.iter().map(|size| table_bytes(size, self.options)).sum::<u64>();
-        budget.require(tables(sizes), || TABLES.into())?;
         if needs.iter().any(|&whole| whole > budget.free()) {
             // What fits whole is still built whole, and what has to be decoded whole still can be.
             let least = |(size, &whole): (&MeshSize, &u64)| {
                 if whole <= budget.free() { whole } else { size.scratch_bytes.saturating_mul(3) }
             };
             let least = sizes.iter().zip(needs).map(least).fold(0, u64::max);
-            self.spool.allow(budget.spare(least.saturating_add(tables(sizes))));
+            self.spool.allow(budget.spare(least.saturating_add(self.tables(sizes))));
         }
         let (classes, mut meshes) = (classes(source.materials()), Vec::with_capacity(sizes.len()));
         while meshes.len() < sizes.len() {
@@ -109,9 +109,13 @@ impl Encoder<'_> {
                 let build = |index| self.mesh(index, source.read(index)?, &classes);
                 meshes.extend(in_order(batch.clone().into_par_iter().map(build))?);
             }
-            budget.hold(tables(&sizes[batch]), TABLES)?;
+            budget.hold(self.tables(&sizes[batch]), HELD)?;
         }
         Ok(meshes)
+    }
+
+    fn tables(&self, sizes: &[MeshSize]) -> u64 {
+        sizes.iter().map(|size| table_bytes(size, self.options)).fold(0, u64::saturating_add)
     }
 
     fn image(&self, image: Image) -> Result<EncodedImage, Error> {

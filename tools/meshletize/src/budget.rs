@@ -90,3 +90,18 @@ impl Budget {
         start..start + sums.take_while(|&sum| sum <= self.free()).count().max(1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_surplus_is_spared() {
+        for (bound, needed, is_spared) in [(4 << 30, 0, false), (8 << 30, 0, true), (8 << 30, 6 << 30, false)] {
+            let mut budget = Budget::new(bound).unwrap();
+            let (before, spare) = (budget.free(), budget.spare(needed));
+            assert_eq!((spare > 0, budget.free() + spare), (is_spared, before));
+            assert!(budget.free() >= needed.max(AMPLE_FOR_CHUNKS).min(before));
+        }
+    }
+}

@@ -60,7 +60,7 @@ pub fn convert(
     options: &Options,
     report: impl Fn(Event) + Sync,
 ) -> Result<Summary, Error> {
-    Batch::default().convert(input, output, options, report)
+    Ok(Batch::default().update(input, output, options, Rebuild::Always, report)?.summary)
 }
 
 /// When [`Batch::update`] converts a model.
@@ -92,18 +92,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// As [`convert`], but refuses an output that an earlier call was given, under any name.
-    pub fn convert(
-        &mut self,
-        input: &Path,
-        output: &Path,
-        options: &Options,
-        report: impl Fn(Event) + Sync,
-    ) -> Result<Summary, Error> {
-        Ok(self.update(input, output, options, Rebuild::Always, report)?.summary)
-    }
-
-    /// As [`Self::convert`], but may skip the work, and tells which files the output depends on.
+    /// As [`convert`], but may skip the work, and tells which files the output depends on. It refuses an output that
+    /// an earlier call was given, under any name.
     pub fn update(
         &mut self,
         input: &Path,
