@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use meshlet_gpu::{Buffer, Device, Memory, Timer};
-use meshlet_shaders::layout::COUNT_PICKED;
+use meshlet_shaders::layout::{COUNT_PICKED, EARLY};
 
 use crate::bands::{Bands, FragmentRoom};
 use crate::camera::{distance_at, unproject};
-use crate::passes::Span;
+use crate::passes::{Job, Span};
 use crate::round::{Room, Tally};
 use crate::scene::Key;
 use crate::sighting::{Sighting, measure};
@@ -38,6 +38,26 @@ pub(crate) struct Sent {
     pub bands: Bands,
     /// Every instance of the frame has a lower key.
     pub horizon: Key,
+}
+
+impl Sent {
+    pub fn new(frame: u64, job: Job, camera: Camera, path: Path, capacities: [Capacities; 2]) -> Self {
+        let shadow_views = job.resources.lights.batches.iter().map(|[_, views]| views).sum();
+        let [room, shadow_room] = job.resources.queues.each_ref().map(|queues| queues.room);
+        Self {
+            frame,
+            camera,
+            settings: *job.settings,
+            path,
+            shadow_views,
+            tested_occlusion: job.plan.frame.occlusion[EARLY as usize] != 0,
+            capacities,
+            rooms: [Some(room), (shadow_views > 0).then_some(shadow_room), job.settings.observer.map(|_| room)],
+            fragment_room: job.resources.fragment_room,
+            bands: job.plan.pieces.bands,
+            horizon: Key::next(),
+        }
+    }
 }
 
 /// A complete frame.
@@ -96,7 +116,7 @@ impl Heard {
         let Sent { frame, camera, settings, .. } = self.sent;
         let held = last.and_then(|last| last.range?.splits);
         let range = measure(&self.tallies[0].counters, &settings.view(&camera, Vec2::ZERO), held);
-        Sighting { frame, camera, size: settings.view_size(), range }
+        Sighting { frame, camera, range }
     }
 }
 

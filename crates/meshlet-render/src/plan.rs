@@ -15,7 +15,8 @@ pub(crate) struct Previous {
     camera: Camera,
     settings: Settings,
     view: View,
-    /// Whether its cascades, if any, were fitted to what this very camera sees of this very scene.
+    /// Whether its cascades, if any, were fitted to what this very camera sees of this very scene, and no shadow view
+    /// is waiting for its turn.
     is_fitted: bool,
 }
 
@@ -26,7 +27,7 @@ pub(crate) struct Past {
     pub sighting: Option<Sighting>,
     pub occlusion_pause: Pause,
     pub pace: Pace,
-    /// The last frame in which an instance changed.
+    /// The last frame that may have shown other surfaces than the one before.
     changed_at: u64,
 }
 
@@ -43,6 +44,12 @@ impl Past {
         previous.is_fitted && (!previous.settings.antialiasing || self.history.is_complete())
     }
 
+    /// Takes note of what a complete frame saw.
+    pub fn see(&mut self, sighting: Sighting) {
+        let earlier = self.sighting.filter(|earlier| earlier.frame >= self.changed_at);
+        self.sighting = Some(earlier.map_or(sighting, |earlier| sighting.and_earlier(earlier)));
+    }
+
     /// Moves the shadow views, streaming and anti-aliasing on by a frame.
     pub fn plan(
         &mut self,
@@ -55,33 +62,37 @@ impl Past {
         let pieces = self.pace.pieces(scene.uploads.device.capabilities().kind, resources, settings);
         let Resources { canvas, lights, queues, fragment_room, fragments, surfaces } = resources;
         let changes = &scene.changes;
-        if !settings.shadow_cache || changes.shadow_detail {
-            lights.forget_shadows();
-        }
-        let visible = Sighting::predict(self.sighting, camera, &scene.bounds());
-        let shadows_changed = lights.plan(camera, settings, visible, &scene.bounds(), &changes.boxes);
-
         let differs = |it: &Previous| {
             it.camera != *camera
                 || !it.settings.looks_like(settings)
                 || (surfaces.is_some() && it.settings.time != settings.time)
         };
         let moved = changes.instances || changes.lights || canvas.previous.as_ref().is_none_or(differs);
-        let is_refined = shadows_changed || changes.detail || changes.shadow_detail;
+        if !settings.shadow_cache || (changes.shadow_detail && !moved) {
+            lights.forget_shadows();
+        } else if changes.shadow_detail {
+            lights.refine_shadows();
+        }
+        let was_refining = lights.are_refining();
+        let visible = Sighting::predict(self.sighting, camera, &scene.bounds());
+        let shadows_changed = lights.plan(camera, settings, visible, &scene.bounds(), &changes.boxes);
+
+        let is_refined = shadows_changed || changes.detail || changes.shadow_detail || was_refining;
         // A still picture starts again when it is refined, so that it does not depend on when that happened.
         if canvas.previous.is_none() || (is_refined && !moved && self.history.is_still()) {
             self.history = History::default();
         }
-        if changes.instances {
+        if moved || changes.detail {
             self.changed_at = number;
         }
         let blend = if settings.antialiasing { self.history.advance(moved || is_refined) } else { Blend::default() };
-        let records_wants = scene.streamer.as_mut().is_some_and(|streamer| streamer.plan(moved || shadows_changed));
+        let records_wants = scene.streamer.as_mut().is_some_and(|streamer| streamer.plan(moved || shadows_changed))
+            // The shadow views' wants are whole only once each has been drawn again.
+            && !lights.are_refining();
 
         let view = settings.view(camera, blend.jitter);
-        let is_current =
-            |it: Sighting| it.camera == *camera && it.size == settings.view_size() && it.frame >= self.changed_at;
-        let is_fitted = !lights.have_cascades() || self.sighting.is_some_and(is_current);
+        let is_fitted = !lights.have_cascades() || self.sighting.is_some_and(|it| it.frame >= self.changed_at);
+        let is_fitted = is_fitted && !lights.are_refining();
         let before = canvas.previous.replace(Previous { camera: *camera, settings: *settings, view, is_fitted });
         let trusts_previous = settings.occlusion && before.as_ref().is_some_and(|it| it.settings.occlusion);
         let mut frame = Frame {

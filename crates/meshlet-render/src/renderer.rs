@@ -12,9 +12,8 @@ use crate::passes::Job;
 use crate::pipelines::Pipelines;
 use crate::plan::{Past, Plan};
 use crate::resources::{Needs, Resources};
-use crate::scene::Key;
 use crate::surface_shader::SurfacePipeline;
-use crate::{Camera, Capacities, Environment, Error, HostFrame, Report, Result, Scene, Settings, SurfaceShader};
+use crate::{Camera, Capacities, Environment, Error, HostFrame, Path, Report, Result, Scene, Settings, SurfaceShader};
 
 /// Reports that nobody takes are dropped beyond this many.
 const MAX_REPORTS: usize = 64;
@@ -154,23 +153,7 @@ impl Renderer {
         // Streaming needs occlusion culling too, to keep hidden pages out of the pool.
         let may_pause = !settings.watches_occlusion() && self.scene.streamer.is_none();
         settings.occlusion &= !(may_pause && self.past.occlusion_pause.holds(commands.frame()));
-        let needs = Needs {
-            device: &self.device,
-            pipelines: &self.pipelines,
-            scene: &self.scene,
-            environment: &self.environment,
-            surface_shader: self.surface_shader.as_ref(),
-            settings: &settings,
-            path,
-            capacities: self.capacities,
-            is_for_host: outputs.host.is_some(),
-        };
-        let resources = Resources::fitting(self.resources.take(), &needs);
-        // The first failure may be for want of what the old resources hold. After a second, lighter views get a chance.
-        if std::mem::replace(&mut self.has_failed, resources.is_err()) && self.has_failed {
-            self.capacities = Default::default();
-        }
-        let mut resources = resources?;
+        let mut resources = self.take_resources(&settings, path, outputs.host.is_some())?;
         let mut mailbox = self.feedback.mailbox(&self.device)?;
         let plan = self.plan(&mut resources, camera, &settings, commands.frame(), outputs);
 
@@ -183,6 +166,7 @@ impl Renderer {
         self.record_update(commands, &mut resources, &plan);
         let job = Job { scene: &self.scene, resources: &resources, settings: &settings, plan: &plan, outputs };
         let span = job.record(commands, &mut self.pipelines, &mut mailbox);
+        let sent = Sent::new(commands.frame(), job, *camera, path, self.capacities);
         self.scene
             .streamer
             .iter_mut()
@@ -192,30 +176,32 @@ impl Renderer {
         mailbox.timer.end_span(commands, span);
 
         let frame = commands.frame();
-        let shadow_views = resources.lights.batches.iter().map(|[_, views]| views).sum();
-        let room = resources.queues[0].room;
-        let rooms =
-            [Some(room), (shadow_views > 0).then_some(resources.queues[1].room), settings.observer.map(|_| room)];
-        self.feedback.send(
-            Sent {
-                frame,
-                camera: *camera,
-                settings,
-                path,
-                shadow_views,
-                tested_occlusion: plan.frame.occlusion[0] != 0,
-                capacities: self.capacities,
-                rooms,
-                fragment_room: resources.fragment_room,
-                bands: plan.pieces.bands,
-                horizon: Key::next(),
-            },
-            mailbox,
-        );
+        self.feedback.send(sent, mailbox);
         self.scene.finish_frame(frame);
         self.environment.uploads.finish(frame);
         resources.canvas.targets.swap();
         Ok(self.resources.insert(resources).canvas.targets.picture.clone())
+    }
+
+    /// The last frame's resources, made to fit this one.
+    fn take_resources(&mut self, settings: &Settings, path: Path, is_for_host: bool) -> Result<Resources> {
+        let needs = Needs {
+            device: &self.device,
+            pipelines: &self.pipelines,
+            scene: &self.scene,
+            environment: &self.environment,
+            surface_shader: self.surface_shader.as_ref(),
+            settings,
+            path,
+            capacities: self.capacities,
+            is_for_host,
+        };
+        let resources = Resources::fitting(self.resources.take(), &needs);
+        // The first failure may be for want of what the old resources hold. After a second, lighter views get a chance.
+        if std::mem::replace(&mut self.has_failed, resources.is_err()) && self.has_failed {
+            self.capacities = Default::default();
+        }
+        resources
     }
 
     fn plan(
@@ -266,7 +252,7 @@ impl Renderer {
             }
             self.past.occlusion_pause.hear(heard.sent.frame, heard.sent.tested_occlusion, &heard.tallies[0]);
             if heard.sent.settings.shadows {
-                self.past.sighting = Some(heard.sighting(self.past.sighting));
+                self.past.see(heard.sighting(self.past.sighting));
             }
             if self.reports.len() == MAX_REPORTS {
                 self.reports.pop_front();

@@ -76,8 +76,7 @@ impl Resources {
         let canvas =
             canvas.filter(|canvas| canvas.targets.shape == shape).map_or_else(|| Canvas::new(shape, needs), Ok)?;
 
-        let lights = lights.and_then(|lights| lights.refreshed(scene, settings));
-        let lights = lights.map_or_else(|| Lights::new(device, scene, settings), Ok)?;
+        let lights = Lights::fitting(lights, device, scene, settings)?;
 
         let edge = settings.software_edge.unwrap_or_default();
         let queues = |old: Option<Queues>, capacities, shadow_views| {

@@ -11,12 +11,18 @@ use crate::{Bounds, Camera};
 pub(crate) struct Sighting {
     pub frame: u64,
     pub camera: Camera,
-    pub size: [u32; 2],
     /// `None` if it saw nothing.
     pub range: Option<Range>,
 }
 
 impl Sighting {
+    /// With all that an earlier frame saw of the same still view. Jittered frames catch different slivers, and
+    /// cascades that followed each would never come to rest.
+    pub fn and_earlier(self, earlier: Self) -> Self {
+        let join = |a: Range, b: Range| Range { near: a.near.min(b.near), far: a.far.max(b.far), ..a };
+        Self { range: earlier.range.into_iter().chain(self.range).reduce(join), ..self }
+    }
+
     /// The range that a camera probably sees. After a jump, that is whatever the scene could show it.
     pub fn predict(sighting: Option<Self>, camera: &Camera, scene: &Bounds) -> Range {
         const GREATEST_TURN: f64 = 0.25;

@@ -8,6 +8,8 @@ use crate::ranges::Ranges;
 const LEAST_SIDE: u32 = 16;
 /// The atlas has room for this many lamp views of full size.
 const FULL_VIEWS: u64 = 64;
+/// However few lamps are left, the atlas does not shrink while it has room for no more than this many views.
+const SPARE_VIEWS: u64 = 12;
 
 /// What one light asks for.
 #[derive(Clone, Copy)]
@@ -24,6 +26,7 @@ pub(super) struct Grant {
     pub texels: Range<u32>,
 }
 
+#[derive(Default)]
 pub(super) struct Atlas {
     /// The side of a lamp's view while there is room.
     full_side: u32,
@@ -40,9 +43,15 @@ pub(super) struct Atlas {
 }
 
 impl Atlas {
-    /// An atlas for these lights, as fine as a picture of this height calls for.
-    pub fn new(requests: &[Request], picture_height: u32) -> Self {
-        let full_side = (picture_height * 2 / 3).next_power_of_two().clamp(256, 1024);
+    /// An atlas for no lights yet, as fine as a picture of this height calls for.
+    pub fn new(picture_height: u32) -> Self {
+        Self { full_side: (picture_height * 2 / 3).next_power_of_two().clamp(256, 1024), ..Self::default() }
+    }
+
+    /// Serves other lights from now on, some of which take over an earlier request's grant.
+    /// Returns `false` if the atlas had to change its size, and so holds nothing.
+    pub fn hand_over(&mut self, requests: &[Request], heirs: &[Option<usize>]) -> bool {
+        let full_side = self.full_side;
         let views = |lamps: bool| {
             requests.iter().filter(|it| it.importance.is_some() == lamps).map(|it| u64::from(it.views)).sum::<u64>()
         };
@@ -51,17 +60,23 @@ impl Atlas {
         let mut halvings = std::iter::successors(Some(2 * full_side), |side| Some(side / 2));
         let cascade_side = halvings.find(|side| cascades * area(*side) <= budget / 2).unwrap_or(LEAST_SIDE);
         let cascade_texels = cascades * area(cascade_side);
-        let lamp_texels = (budget - cascade_texels).min(lamp_views * area(full_side));
-        Self {
-            full_side,
-            cascade_side,
-            least_side: if lamp_views * area(full_side / 2) <= lamp_texels { full_side / 2 } else { LEAST_SIDE },
-            lamp_texels,
-            scale: 0.0,
-            texels: (cascade_texels + lamp_texels) as u32,
-            runs: Ranges::default(),
-            grants: vec![Grant::default(); requests.len()],
+        let wanted = |views: u64| (budget - cascade_texels).min(views * area(full_side));
+
+        // Lamps come and go, so the atlas grows by more than it must, and shrinks late.
+        let stays = (cascade_side, cascade_texels) == (self.cascade_side, u64::from(self.texels) - self.lamp_texels)
+            && (wanted(lamp_views)..=wanted(SPARE_VIEWS.max(4 * lamp_views))).contains(&self.lamp_texels);
+        let mut old = std::mem::take(&mut self.grants);
+        if stays {
+            self.grants
+                .extend(heirs.iter().map(|heir| heir.map(|of| std::mem::take(&mut old[of])).unwrap_or_default()));
+            old.into_iter().for_each(|grant| self.runs.give_back(grant.texels));
+        } else {
+            let lamp_texels = wanted(if self.texels == 0 { lamp_views } else { 2 * lamp_views });
+            let (texels, grants) = ((cascade_texels + lamp_texels) as u32, vec![Grant::default(); requests.len()]);
+            *self = Self { full_side, cascade_side, lamp_texels, texels, grants, ..Self::default() };
         }
+        self.least_side = if lamp_views * area(full_side / 2) <= self.lamp_texels { full_side / 2 } else { LEAST_SIDE };
+        stays
     }
 
     /// Shares the atlas out again if some light has far less than its importance now calls for, and says whether it did.
@@ -125,7 +140,8 @@ mod tests {
         for lamps in [1, 12, 80, 3000] {
             let lamp = |index| Request { views: if index % 5 == 0 { 6 } else { 1 }, importance: Some(1.0) };
             let mut requests: Vec<_> = (0..lamps).map(lamp).chain([Request { views: 4, importance: None }]).collect();
-            let mut atlas = Atlas::new(&requests, 1080);
+            let mut atlas = Atlas::new(1080);
+            atlas.hand_over(&requests, &vec![None; requests.len()]);
             for _ in 0..20 {
                 requests[..lamps]
                     .iter_mut()

@@ -48,61 +48,50 @@ pub(crate) struct Lights {
     /// What the shadow views last followed.
     followed: Option<(Camera, View, Range)>,
     is_sent: bool,
-    light_buffer: Buffer,
-    bin_buffer: Buffer,
-    view_buffer: Buffer,
-    batch_buffer: Buffer,
-    atlas: Buffer,
+    /// The lights, their bins, the shadow views, the batches of those and the atlas.
+    buffers: [Buffer; 5],
 }
 
 impl Lights {
-    pub fn new(device: &Arc<Device>, scene: &Scene, settings: &Settings) -> Result<Self> {
+    /// The scene's lights as they are now. Whatever still holds of the old ones is kept, their shadows above all.
+    pub fn fitting(old: Option<Self>, device: &Arc<Device>, scene: &Scene, settings: &Settings) -> Result<Self> {
         let (shape, sky) = (LightShape::new(settings), Sky::new(settings));
+        let (old_sources, old_shadows, old_buffers) = match old.filter(|old| old.shape == shape) {
+            Some(old) if !scene.changes.lights && old.sky == sky => return Ok(old),
+            Some(old) => (old.sources, old.shadows, old.buffers.map(Some)),
+            None => Default::default(),
+        };
         let sources = punctual::sources(&scene.lights, sky);
-        let shadows = shape.shadow_error.map(|error| Shadows::new(&sources, scene, shape.size[1], error));
+        let shadows = shape.shadow_error.map(|error| {
+            let shadows = old_shadows.unwrap_or_else(|| Shadows::new(scene, shape.size[1], error));
+            shadows.for_lights(scene, &sources, &punctual::origins(&sources, &old_sources))
+        });
         let (views, texels) = shadows.as_ref().map_or((0, 0), |it| (it.views.len(), it.atlas_texels() as usize));
         let tiles: usize = shape.size.iter().map(|side| side.div_ceil(LIGHT_TILE) as usize).product();
         let tile_words = sources.len().div_ceil(32) + sources.len().div_ceil(32 * 32);
-        let buffer = |name, bytes: usize| Buffer::new(device, name, bytes as u64, Memory::Device);
+        let buffer = |old: Option<Buffer>, name, bytes: usize| {
+            let old = old.filter(|old| (bytes as u64..=2 * bytes as u64 + 4096).contains(&old.size()));
+            old.map_or_else(|| Buffer::new(device, name, bytes as u64, Memory::Device), Ok)
+        };
+        let [lights, bins, view_list, batches, atlas] = old_buffers;
+        let buffers = [
+            buffer(lights, "the lights", sources.len() * size_of::<Light>())?,
+            buffer(bins, "the lights' bins", if sources.len() > FEW_LIGHTS { tiles * tile_words * 4 } else { 0 })?,
+            buffer(view_list, "the shadow views", views * size_of::<View>())?,
+            buffer(batches, "the shadow views", views * size_of::<[u32; 2]>())?,
+            buffer(atlas, "the shadows", texels * 4)?,
+        ];
         Ok(Self {
             shape,
             sky,
             batches: Vec::new(),
             viewport: 0,
-            light_buffer: buffer("the lights", sources.len() * size_of::<Light>())?,
-            bin_buffer: buffer(
-                "the lights' bins",
-                if sources.len() > FEW_LIGHTS { tiles * tile_words * 4 } else { 0 },
-            )?,
-            view_buffer: buffer("the shadow views", views * size_of::<View>())?,
-            batch_buffer: buffer("the shadow views", views * size_of::<[u32; 2]>())?,
-            atlas: buffer("the shadows", texels * 4)?,
             sources,
             shadows,
             followed: None,
             is_sent: false,
+            buffers,
         })
-    }
-
-    /// Follows lights that have moved or changed. `None` if lights have come or gone, or the settings call for other buffers.
-    pub fn refreshed(mut self, scene: &Scene, settings: &Settings) -> Option<Self> {
-        let sky = Sky::new(settings);
-        if self.shape != LightShape::new(settings) {
-            return None;
-        }
-        if !scene.changes.lights && self.sky == sky {
-            return Some(self);
-        }
-        let sources =
-            Some(punctual::sources(&scene.lights, sky)).filter(|sources| sources.len() == self.sources.len())?;
-        for (light, (old, new)) in self.sources.iter().zip(&sources).enumerate() {
-            // A light that only dims casts the same shadows.
-            let is_same = Source { light: Light { intensity: old.light.intensity, ..new.light }, ..*new } == *old;
-            if !is_same && self.shadows.as_mut().is_some_and(|shadows| !shadows.change_light(light, new)) {
-                return None;
-            }
-        }
-        Some(Self { sky, sources, followed: None, is_sent: false, ..self })
     }
 
     pub fn are_binned(&self) -> bool {
@@ -120,6 +109,15 @@ impl Lights {
     /// Makes the next frame draw every shadow view again.
     pub fn forget_shadows(&mut self) {
         self.shadows.iter_mut().for_each(Shadows::forget);
+    }
+
+    /// Draws every shadow view again, a few in each frame.
+    pub fn refine_shadows(&mut self) {
+        self.shadows.iter_mut().for_each(Shadows::refine);
+    }
+
+    pub fn are_refining(&self) -> bool {
+        self.shadows.as_ref().is_some_and(Shadows::is_refining)
     }
 
     /// Decides which shadow views this frame draws, given where the scene has changed. Returns whether any view has moved.
@@ -143,29 +141,27 @@ impl Lights {
     }
 
     pub fn describe(&self, frame: &mut Frame) {
-        frame.lights = self.light_buffer.address().into();
+        [frame.lights, frame.light_bins, frame.shadow_views, frame.shadow_batches, frame.shadow_atlas] =
+            self.buffers.each_ref().map(|buffer| buffer.address().into());
         frame.light_count = self.sources.len() as u32;
-        frame.light_bins = self.bin_buffer.address().into();
-        frame.shadow_views = self.view_buffer.address().into();
-        frame.shadow_batches = self.batch_buffer.address().into();
-        frame.shadow_atlas = self.atlas.address().into();
         frame.shadow_viewport = Vec2::splat(self.viewport as f32);
     }
 
     /// Sends what has changed.
     pub fn record_update(&mut self, commands: &mut Commands) {
+        let [light_buffer, _, view_buffer, batch_buffer, _] = &self.buffers;
         if !std::mem::replace(&mut self.is_sent, true) {
             let with_views = |(index, source): (usize, &Source)| {
                 let (first_view, view_count) = self.shadows.as_ref().map_or((0, 0), |shadows| shadows.views_of(index));
                 Light { first_view, view_count, ..source.light }
             };
             let lights: Vec<_> = self.sources.iter().enumerate().map(with_views).collect();
-            commands.update(&self.light_buffer, 0, bytemuck::cast_slice(&lights));
+            commands.update(light_buffer, 0, bytemuck::cast_slice(&lights));
         }
         if let Some(shadows) = self.shadows.as_mut().filter(|shadows| shadows.views_changed) {
-            commands.update(&self.view_buffer, 0, bytemuck::cast_slice(&shadows.views));
+            commands.update(view_buffer, 0, bytemuck::cast_slice(&shadows.views));
             shadows.views_changed = false;
         }
-        commands.update(&self.batch_buffer, 0, bytemuck::cast_slice(&self.batches));
+        commands.update(batch_buffer, 0, bytemuck::cast_slice(&self.batches));
     }
 }

@@ -1,5 +1,6 @@
 //! The scene's lights and the sun, as shaders read them.
 
+use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{DVec3, Vec3};
@@ -59,6 +60,27 @@ pub(super) fn sources(placed: &[crate::Light], Sky { sun, default_sun, exposure 
     }
     sources.retain(|source| source.light.intensity.max_element() > 0.0);
     sources
+}
+
+/// Which of the frame before's lights a light continues.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub index: usize,
+    /// Whether it casts the same shadows, as one that only dims does.
+    pub is_same: bool,
+}
+
+/// While their number stays, lights keep their places. Otherwise each is known by its shadows.
+pub(super) fn origins(new: &[Source], old: &[Source]) -> Vec<Option<Origin>> {
+    let key = |source: &Source| -> [u8; size_of::<Light>()] {
+        bytemuck::cast(Light { intensity: Vec3::ZERO, ..source.light })
+    };
+    if new.len() == old.len() {
+        let origin = |index| Some(Origin { index, is_same: key(&new[index]) == key(&old[index]) });
+        return (0..new.len()).map(origin).collect();
+    }
+    let mut places: HashMap<_, _> = old.iter().map(key).zip(0..).collect();
+    new.iter().map(|source| places.remove(&key(source)).map(|index| Origin { index, is_same: true })).collect()
 }
 
 fn convert(placed: &crate::Light, exposure: f32) -> Source {

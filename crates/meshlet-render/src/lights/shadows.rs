@@ -8,7 +8,7 @@ use meshlet_shaders::layout::View;
 
 use super::atlas::{Atlas, Grant, Request};
 use super::cascades::{CASCADES, Cascades, Range};
-use super::punctual::Source;
+use super::punctual::{Origin, Source};
 use crate::camera::is_sphere_outside;
 use crate::{Bounds, Camera, Scene};
 
@@ -31,6 +31,8 @@ struct Caster {
     grant: Grant,
     /// A bit for each view whose texels are out of date.
     stale: u32,
+    /// A bit for each view that still holds, but could now be drawn with more detail.
+    coarse: u32,
     is_in_view: bool,
 }
 
@@ -59,6 +61,10 @@ impl Caster {
     fn view_count(&self) -> u32 {
         self.shape.view_count()
     }
+
+    fn all_views(&self) -> u32 {
+        (1 << self.view_count()) - 1
+    }
 }
 
 pub(super) struct Shadows {
@@ -75,35 +81,51 @@ pub(super) struct Shadows {
 }
 
 impl Shadows {
-    /// The views of these lights, none of them drawn yet.
-    pub fn new(sources: &[Source], scene: &Scene, picture_height: u32, lod_error: f32) -> Self {
-        let (mut casters, mut requests, mut first_view) = (Vec::new(), Vec::new(), 0);
-        for source in sources {
-            let caster = Caster {
-                shape: Shape::new(source, &scene.bounds()),
-                first_view,
-                grant: Grant::default(),
-                stale: !0,
-                is_in_view: true,
-            };
-            requests.push(Request {
-                views: caster.view_count(),
-                importance: (source.kind != LightKind::Directional).then_some(1.0),
-            });
-            first_view += caster.view_count();
-            casters.push(caster);
-        }
-        let (views, atlas) = (vec![View::default(); first_view as usize], Atlas::new(&requests, picture_height));
+    /// No views yet.
+    pub fn new(scene: &Scene, picture_height: u32, lod_error: f32) -> Self {
         Self {
-            views,
+            views: Vec::new(),
             views_changed: true,
-            casters,
-            requests,
-            atlas,
+            casters: Vec::new(),
+            requests: Vec::new(),
+            atlas: Atlas::new(picture_height),
             lod_error,
             near: scene.default_near(),
             bounds: scene.bounds(),
         }
+    }
+
+    /// The views of these lights. One that is the same as its origin keeps what was drawn for it, if the atlas stays.
+    pub fn for_lights(mut self, scene: &Scene, sources: &[Source], origins: &[Option<Origin>]) -> Self {
+        let mut old: Vec<_> = self.casters.drain(..).map(Some).collect();
+        let old_views = std::mem::take(&mut self.views);
+        let mut heirs = Vec::new();
+        for (source, origin) in sources.iter().zip(origins) {
+            let (shape, first_view) = (Shape::new(source, &self.bounds), self.views.len() as u32);
+            let count = shape.view_count();
+            let before = origin.and_then(|origin| old[origin.index].take()).filter(|it| it.view_count() == count);
+            heirs.push(before.as_ref().and(*origin).map(|origin| origin.index));
+            let caster = match before.filter(|_| origin.is_some_and(|origin| origin.is_same)) {
+                Some(before) => {
+                    self.views.extend(&old_views[before.first_view as usize..][..count as usize]);
+                    Caster { first_view, ..before }
+                }
+                None => {
+                    self.views.extend((0..count).map(|_| View::default()));
+                    Caster { shape, first_view, grant: Grant::default(), stale: !0, coarse: 0, is_in_view: true }
+                }
+            };
+            self.casters.push(caster);
+        }
+        let request = |(caster, source): (&Caster, &Source)| Request {
+            views: caster.view_count(),
+            importance: (source.kind != LightKind::Directional).then_some(1.0),
+        };
+        self.requests = self.casters.iter().zip(sources).map(request).collect();
+        if !self.atlas.hand_over(&self.requests, &heirs) {
+            self.forget();
+        }
+        Self { views_changed: true, near: scene.default_near(), ..self }
     }
 
     pub fn atlas_texels(&self) -> u32 {
@@ -119,14 +141,6 @@ impl Shadows {
         (self.casters[light].first_view, self.casters[light].view_count())
     }
 
-    /// Makes a light's views again. Returns `false` if it now needs another number of them.
-    pub fn change_light(&mut self, light: usize, source: &Source) -> bool {
-        let (caster, shape) = (&mut self.casters[light], Shape::new(source, &self.bounds));
-        let fits = shape.view_count() == caster.view_count();
-        (caster.shape, caster.grant) = (shape, Grant::default());
-        fits
-    }
-
     /// Makes the cascades again if the scene has outgrown them or shrunk far, and says whether it has.
     pub fn follow_bounds(&mut self, sources: &[Source], scene: &Bounds) -> bool {
         const ROOM_TO_GROW: f64 = 0.125;
@@ -134,8 +148,9 @@ impl Shadows {
             return false;
         }
         self.bounds = Bounds::around(scene.center(), scene.half_size() + scene.radius() * ROOM_TO_GROW);
-        for (light, source) in sources.iter().enumerate().filter(|(_, source)| source.kind == LightKind::Directional) {
-            self.change_light(light, source);
+        for (caster, source) in self.casters.iter_mut().zip(sources).filter(|(_, it)| it.kind == LightKind::Directional)
+        {
+            (caster.shape, caster.grant) = (Shape::new(source, &self.bounds), Grant::default());
         }
         true
     }
@@ -186,12 +201,36 @@ impl Shadows {
         self.casters.iter_mut().for_each(|caster| caster.stale = !0);
     }
 
+    /// Marks every view as wanting more detail.
+    pub fn refine(&mut self) {
+        self.casters.iter_mut().for_each(|caster| caster.coarse = caster.all_views());
+    }
+
+    pub fn is_refining(&self) -> bool {
+        self.casters.iter().any(|caster| caster.coarse != 0)
+    }
+
+    /// Gives a share of the coarse views their turn. Those out of sight cost nothing now.
+    fn take_turns(&mut self) {
+        const TURNS: usize = 4;
+        let mut room = self.views.len().div_ceil(TURNS) as u32;
+        for caster in &mut self.casters {
+            caster.coarse &= !caster.stale;
+            while caster.coarse != 0 && (room > 0 || !caster.is_in_view) {
+                let view = 1 << caster.coarse.trailing_zeros();
+                (caster.stale, caster.coarse) = (caster.stale | view, caster.coarse ^ view);
+                room -= u32::from(caster.is_in_view);
+            }
+        }
+    }
+
     /// The views that are out of date and can be seen, as pairs of a first view and a count, and their largest side.
     /// They count as drawn from now on.
     pub fn take_batches(&mut self) -> (Vec<[u32; 2]>, u32) {
+        self.take_turns();
         let (mut batches, mut side) = (Vec::new(), 0);
         for caster in self.casters.iter_mut().filter(|caster| caster.is_in_view && caster.stale != 0) {
-            let mut stale = std::mem::take(&mut caster.stale) & ((1 << caster.view_count()) - 1);
+            let mut stale = std::mem::take(&mut caster.stale) & caster.all_views();
             while stale != 0 {
                 let first = stale.trailing_zeros();
                 let count = (stale >> first).trailing_ones();

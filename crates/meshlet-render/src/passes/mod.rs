@@ -1,20 +1,19 @@
-//! A frame's passes, and the recorder that gives each its barrier and its timestamp.
+//! A frame's passes, in their order.
 
 mod cull;
 mod raster;
+mod recorder;
 mod shade;
 
 use meshlet_gpu::{Commands, Work};
-use meshlet_shaders::Shader;
-use meshlet_shaders::layout::{CULL_GROUP, EARLY, Frame, LATE, Step, Variant};
+use meshlet_shaders::layout::{EARLY, Frame, LATE};
 
 use crate::feedback::Mailbox;
-use crate::pipelines::{Pipelines, Program};
+use crate::pipelines::Pipelines;
 use crate::plan::Plan;
 use crate::renderer::Outputs;
 use crate::resources::Resources;
-use crate::round::{Queues, Tally};
-use crate::targets::TargetShape;
+use crate::round::Tally;
 use crate::{Scene, Settings, Stage};
 
 pub(crate) type Span = (Stage, &'static str);
@@ -72,7 +71,7 @@ impl Job<'_> {
     }
 }
 
-impl<'a> Passes<'a, '_> {
+impl Passes<'_, '_> {
     /// From empty queues to the camera's visibility buffer.
     fn geometry(&mut self, trusts_previous_frame: bool) {
         self.clear();
@@ -108,116 +107,5 @@ impl<'a> Passes<'a, '_> {
             passes.shade();
         });
         self.commands.copy(&self.job.resources.queues[0].tally, &self.mailbox.tallies, 2 * size_of::<Tally>() as u64);
-    }
-
-    fn in_shadows(&self) -> bool {
-        self.span.0 == Stage::Shadows
-    }
-
-    fn queues(&self) -> &'a Queues {
-        &self.job.resources.queues[usize::from(self.in_shadows())]
-    }
-
-    fn shape(&self) -> TargetShape {
-        self.job.resources.canvas.targets.shape
-    }
-
-    /// The name of a pass that every phase and round has.
-    fn name(&self, phase: u32, [early, late, shadow]: [&'static str; 3]) -> &'static str {
-        match phase {
-            _ if self.in_shadows() => shadow,
-            EARLY => early,
-            _ => late,
-        }
-    }
-
-    /// Opens a pass, which sees everything that earlier ones wrote.
-    fn begin(&mut self, stage: Stage, name: &'static str, work: Work) {
-        let is_apart = stage != self.span.0 || BLENDED_PASSES.contains(&name) != BLENDED_PASSES.contains(&self.span.1);
-        if !self.is_observing && (self.job.settings.time_passes || is_apart) {
-            self.mailbox.timer.end_span(self.commands, self.span);
-            self.span = (stage, name);
-        }
-        self.commands.barrier(work);
-    }
-
-    /// Opens another pass of the same stage.
-    fn next(&mut self, name: &'static str, work: Work) {
-        self.begin(self.span.0, name, work);
-    }
-
-    /// The constants that nearly every shader depends on.
-    fn variant(&self) -> Variant {
-        Variant {
-            deformation: self.job.scene.features.deformation.into(),
-            shadow_round: self.in_shadows().into(),
-            ..Variant::default()
-        }
-    }
-
-    /// The constants of the shaders that read the visibility buffer and the blended fragments.
-    fn pixel_variant(&self) -> Variant {
-        Variant {
-            attachments: self.shape().attachments.into(),
-            blending: self.shape().blending.into(),
-            ..Variant::default()
-        }
-    }
-
-    fn bind_sets(&mut self) {
-        self.commands
-            .bind_sets(&self.pipelines.layout, &[&self.job.resources.canvas.set, &self.job.scene.textures.set]);
-    }
-
-    fn bind(&mut self, program: impl Into<Program>, variant: Variant, step: Step) {
-        let step = Step { slice: self.slice, band: self.band, ..step };
-        self.pipelines.bind(self.commands, program.into(), variant, step)
-    }
-
-    /// Goes on in another submission.
-    fn split(&mut self) {
-        self.commands.split();
-        self.commands.barrier(Work::Any);
-        self.bind_sets();
-    }
-
-    fn slices(&self) -> u32 {
-        self.job.plan.pieces.slices[usize::from(self.in_shadows())]
-    }
-
-    fn each_slice(&mut self, mut record: impl FnMut(&mut Self)) {
-        record(self);
-        for slice in 1..self.slices() {
-            self.slice = slice;
-            self.split();
-            record(self);
-        }
-        self.slice = 0;
-    }
-
-    fn each_band(&mut self, mut record: impl FnMut(&mut Self)) {
-        record(self);
-        for band in 1..self.job.plan.pieces.bands.count() {
-            self.band = band;
-            self.split();
-            record(self);
-        }
-        self.band = 0;
-    }
-
-    /// Runs a shader on the grid that earlier passes have sized for one of its phase's queues.
-    fn work_through(&mut self, queue: u32, shader: Shader, variant: Variant, step: Step) {
-        self.each_slice(|passes| {
-            passes.bind(shader, variant, step);
-            passes.commands.dispatch_indirect(&passes.queues().tally, Tally::command_offset(step.phase, queue));
-        });
-    }
-
-    /// Runs a shader that has one lane for each of this many items, in this many rows of workgroups.
-    fn work_on(&mut self, [items, rows]: [u32; 2], shader: Shader, variant: Variant, step: Step) {
-        self.each_slice(|passes| {
-            passes.bind(shader, variant, step);
-            passes.commands.dispatch([items.div_ceil(CULL_GROUP * passes.slices()), rows]);
-        });
     }
 }

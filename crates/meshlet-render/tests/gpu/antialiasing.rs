@@ -110,3 +110,22 @@ fn nothing_of_the_last_frame_shows_after_a_cut_or_a_new_scene() {
         rig.next_picture(&front(3.0), &smoothed()).assert_shows(0.0, |_| Some(Vec3::ZERO));
     });
 }
+
+#[test]
+fn a_still_picture_settles_though_only_some_frames_catch_a_distant_speck() {
+    let settings = Settings { shadows: true, ..smoothed() };
+    for offset in [0.0, 0.4] {
+        let mut world = World::default();
+        world.add(plane(1), glowing(GLOW), DAffine3::IDENTITY);
+        // Half a pixel wide, beside the square and a hundred times as far.
+        let speck = DAffine3::from_translation(DVec3::new(120.0 + 10.0 * offset, 5.0, -300.0));
+        world.add(plane(1), glowing(GLOW), speck * DAffine3::from_scale(DVec3::new(2.5, 20.0, 1.0)));
+        with_rig(&world, |rig| {
+            let frames = (1..100).find(|_| {
+                rig.offscreen.draw(&front(3.0), &settings).unwrap();
+                rig.offscreen.renderer.is_settled().unwrap()
+            });
+            assert!(frames.is_some_and(|frames| frames <= 24), "{frames:?} frames at an offset of {offset}");
+        });
+    }
+}

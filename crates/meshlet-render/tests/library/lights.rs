@@ -25,6 +25,26 @@ fn with_lights(mut world: World, lights: &[Light]) -> World {
 }
 
 #[test]
+fn a_lamp_that_comes_or_goes_leaves_the_other_lamps_shadows_as_they_are() {
+    let lamp = |x| Light { position: DVec3::new(x, 1.0, 3.0), intensity: 5.0, ..Light::default() };
+    let (camera, settings) = (front(6.0), Settings { shadows: true, ..plain([40, 30]) });
+    on_stage(|rig| {
+        rig.place(&room(), sized(1.0));
+        let first = rig.scene().add_light(lamp(-2.0)).unwrap();
+        rig.picture(&camera, &settings);
+        // The atlas grows for the second, with room to spare.
+        rig.scene().add_light(lamp(0.0)).unwrap();
+        rig.picture(&camera, &settings);
+        rig.scene().add_light(lamp(2.0)).unwrap();
+        assert_eq!(rig.offscreen.draw(&camera, &settings).unwrap().shadow_views, 6);
+        rig.scene().remove_light(first).unwrap();
+        assert_eq!(rig.offscreen.draw(&camera, &settings).unwrap().shadow_views, 0);
+        let kept = rig.last_picture(&settings);
+        kept.assert_close(&rig.next_picture(&camera, &Settings { shadow_cache: false, ..settings }), 0.0);
+    });
+}
+
+#[test]
 fn edited_lights_shine_as_a_file_with_the_same_lights_does() {
     let lamp = Light { position: DVec3::new(1.0, 1.0, 3.0), intensity: 15.0, ..Light::default() };
     let moved = Light { position: DVec3::new(-1.5, 0.0, 2.5), color: Vec3::new(1.0, 0.5, 0.2), ..lamp };
