@@ -58,10 +58,13 @@ Surface locate(uint id, ivec2 pixel, bool directions) {
     uint triangle = id & (CLUSTER_SIZE - 1);
     surface.placed = placed;
     surface.indices = read_triangle(placed.cluster, placed.instance, triangle);
-    [[unroll]] for (uint i = 0; i < 3; i++) {
-        surface.vertices[i] = load_vertex(placed.cluster, placed.instance, surface.indices[i], directions);
+    // Not a loop: AMD's compiler does not unroll one round the deformations, and then keeps the whole surface in memory.
+    Vertex a = load_vertex(placed.cluster, placed.instance, surface.indices.x, directions);
+    Vertex b = load_vertex(placed.cluster, placed.instance, surface.indices.y, directions);
+    Vertex c = load_vertex(placed.cluster, placed.instance, surface.indices.z, directions);
+    surface.vertices = Vertex[3](a, b, c);
+    [[unroll]] for (uint i = 0; i < 3; i++)
         surface.corners[i] = to_world(placed.view, placed.instance, surface.vertices[i].position);
-    }
     mat3 areas = corner_areas(placed.view, surface.corners, pixel);
     surface.weights = corner_weights(areas[0], areas[1], areas[2]);
     uint range = read_range(placed.cluster, triangle);
