@@ -8,10 +8,11 @@ use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Instant;
 
-use meshlet_format::material::Material;
+use meshlet_format::material::{Material, Slot, TextureUse};
 use meshlet_format::scene::{self, Node};
 use meshlet_format::source::{Part, SourceMesh, SourceScene};
-use meshlet_render::glam::{DAffine3, DVec3, Vec4};
+use meshlet_format::texture::{Encoding, Image, ImageInfo};
+use meshlet_render::glam::{Affine2, DAffine3, DVec3, Vec4};
 use meshlet_render::gpu::{Device, Instance};
 use meshlet_render::{AssetId, Camera, InstanceId, Light, Offscreen, Projection, Scene, Settings};
 
@@ -28,7 +29,8 @@ fn main() -> Result<()> {
         let count = |most: f64| (most * size * scale).max(2.0) as usize;
         stage.instances(count(1e6))?;
         stage.families(count(1e6))?;
-        stage.assets(count(1e6))?;
+        stage.assets(count(1e6), false)?;
+        stage.assets(count(1e4).min(16_000), true)?;
         stage.materials(count(1e6))?;
         stage.lights(count(1e4).min(16_000))?;
         Ok(std::mem::take(&mut stage.rows))
@@ -51,30 +53,19 @@ fn main() -> Result<()> {
 struct Stage {
     device: Arc<Device>,
     offscreen: Offscreen,
-    triangle: Vec<u8>,
     rows: Vec<(String, f64)>,
 }
 
 impl Stage {
     fn new(device: &Arc<Device>) -> Result<Self> {
-        let mesh = SourceMesh {
-            positions: vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
-            indices: vec![0, 1, 2],
-            parts: vec![Part { triangle_count: 1, material: 0, flat: true }],
-            ..SourceMesh::default()
-        };
-        let nodes = vec![Node { mesh: Some(0), ..Node::default() }];
-        let scene = scene::Scene { nodes, materials: vec![Material::default()], ..Default::default() };
-        let (source, mut file) = (SourceScene { scene, meshes: vec![mesh], images: Vec::new() }, Cursor::default());
-        meshletize::write_scene(source, &Default::default(), &mut file, |_| {})?;
         let offscreen = Offscreen::new(device, Scene::new(device)?)?;
-        Ok(Self { device: device.clone(), offscreen, triangle: file.into_inner(), rows: Vec::new() })
+        Ok(Self { device: device.clone(), offscreen, rows: Vec::new() })
     }
 
     /// Starts again with one instance of the triangle.
     fn clear(&mut self) -> Result<(AssetId, InstanceId)> {
         let mut scene = Scene::new(&self.device)?;
-        let asset = scene.load_asset(Cursor::new(&self.triangle))?;
+        let asset = scene.load_asset(Cursor::new(triangle(false)?))?;
         let instance = scene.add_instance(asset, place(0))?;
         self.offscreen.renderer.set_scene(scene)?;
         self.frame(|_| Ok(()))?;
@@ -152,16 +143,16 @@ impl Stage {
         })
     }
 
-    fn assets(&mut self, count: usize) -> Result<()> {
+    fn assets(&mut self, count: usize, is_textured: bool) -> Result<()> {
         self.clear()?;
-        let file = self.triangle.clone();
+        let file = triangle(is_textured)?;
         let add = |scene: &mut Scene, index| {
             let asset = scene.stream_asset(Cursor::new(file.clone()))?;
             Ok((asset, scene.add_instance(asset, place(index))?))
         };
         let remove =
             |scene: &mut Scene, (asset, instance)| scene.remove_instance(instance).and(scene.remove_asset(asset));
-        let title = format!("load and place {count} assets");
+        let title = format!("load and place {count} assets{}", if is_textured { " with a texture each" } else { "" });
         let all: Vec<_> = self.once(&title, |scene| (0..count).map(|index| add(scene, index)).collect())?;
         self.rows.push(("  GPU memory in MiB".into(), self.device.allocated_bytes() as f64 / 1048576.0));
         self.each_frame("nothing changes", |_, _| Ok(()))?;
@@ -196,6 +187,29 @@ impl Stage {
         self.once("  place it", |scene| scene.add_instance(asset, DAffine3::IDENTITY))?;
         self.each_frame("nothing changes", |_, _| Ok(()))
     }
+}
+
+/// The file of one triangle.
+fn triangle(is_textured: bool) -> Result<Vec<u8>> {
+    let mesh = SourceMesh {
+        positions: vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
+        indices: vec![0, 1, 2],
+        parts: vec![Part { triangle_count: 1, material: 0, flat: true }],
+        ..SourceMesh::default()
+    };
+    let (mut material, mut images) = (Material::default(), Vec::new());
+    if is_textured {
+        let info = ImageInfo { name: String::new(), width: 16, height: 16, encoding: Encoding::Rgba8, srgb: true };
+        let levels = (0..info.level_count()).map(|level| vec![255; info.level_bytes(level) as usize]).collect();
+        images.push(Image { info, levels });
+        let (sampler, transform) = (Default::default(), Affine2::IDENTITY);
+        material.textures.push(TextureUse { slot: Slot::BaseColor, image: 0, sampler, uv_set: 0, transform });
+    }
+    let nodes = vec![Node { mesh: Some(0), ..Node::default() }];
+    let scene = scene::Scene { nodes, materials: vec![material], ..Default::default() };
+    let mut file = Cursor::new(Vec::new());
+    meshletize::write_scene(SourceScene { scene, meshes: vec![mesh], images }, &Default::default(), &mut file, |_| {})?;
+    Ok(file.into_inner())
 }
 
 /// On a square lattice.

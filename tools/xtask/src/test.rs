@@ -1,10 +1,11 @@
 //! `cargo xtask test`.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::device::{self, Kind};
@@ -26,24 +27,40 @@ pub fn run(arguments: &[OsString]) -> Result<()> {
 
     // A build that fails ends the run here, so that its errors are the last thing shown.
     let programs = build(&first)?;
-    let mut failures = Vec::new();
-    if process::exit_code(cargo_test(&first).args(["--no-fail-fast", "--"]).args(arguments))? != 0 {
+    let swiftshader =
+        if device.kind == Kind::Supplied { optional(setup::software(Driver::Swiftshader))? } else { None };
+    let (mut failures, second) = (Vec::new(), swiftshader.map(|driver| driver.and(tools)));
+    // A software driver spends most of a test compiling shaders on one core, so the two run side by side.
+    let (code, second_runs) = std::thread::scope(|scope| {
+        let others = scope.spawn(|| second.map_or(Ok(Vec::new()), |second| run_quietly(&programs, &second, arguments)));
+        let code = process::exit_code(cargo_test(&first).args(["--no-fail-fast", "--"]).args(arguments));
+        (code, others.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    if code? != 0 {
         failures.push("the workspace's run".to_owned());
     }
-    if device.kind == Kind::Supplied
-        && let Some(swiftshader) = optional(setup::software(Driver::Swiftshader))?
-    {
-        let second = swiftshader.and(tools);
-        for program in programs.iter().filter(|program| GPU_PACKAGES.contains(&program.package())) {
-            let label = format!("{} ({}) on SwiftShader", program.package(), program.name);
-            eprintln!("xtask: testing {label}");
-            if process::exit_code(program.command(&second).args(arguments))? != 0 {
-                failures.push(label);
-            }
-        }
+    for (program, output) in second_runs? {
+        let label = format!("{} ({}) on SwiftShader", program.package(), program.name);
+        eprintln!("xtask: tested {label}");
+        std::io::stdout().write_all(&output.stdout)?;
+        std::io::stderr().write_all(&output.stderr)?;
+        failures.extend((!output.status.success()).then_some(label));
     }
     ensure!(failures.is_empty(), "tests failed in {}", failures.join(", and in "));
     Ok(())
+}
+
+/// Runs the programs that use a device, and keeps what they print.
+fn run_quietly<'a>(
+    programs: &'a [TestProgram],
+    environment: &Environment,
+    arguments: &[OsString],
+) -> Result<Vec<(&'a TestProgram, Output)>> {
+    let run = |program: &'a TestProgram| {
+        let output = program.command(environment).args(arguments).output();
+        Ok((program, output.with_context(|| format!("can't start {}", program.path.display()))?))
+    };
+    programs.iter().filter(|program| GPU_PACKAGES.contains(&program.package())).map(run).collect()
 }
 
 /// A developer still wants the other tests when one tool can't be had. In CI, none may be passed over.
