@@ -19,6 +19,8 @@ pub(crate) struct Deformation {
     pub targets: Vec<MorphTarget>,
     /// For each joint, a sphere round the source vertices that it moves.
     pub joint_bounds: Vec<Sphere>,
+    /// The mean radius of those that hold a vertex.
+    pub joint_radius: f32,
 }
 
 /// Words that are equal for vertices that stay together in every pose.
@@ -56,11 +58,13 @@ impl Deformation {
     /// Takes the joints and targets out of the source.
     pub fn take(source: &mut SourceMesh, grid: Grid) -> Self {
         let joint_bounds = joint_bounds(source, grid);
+        let radii = || joint_bounds.iter().map(|sphere| sphere.radius).filter(|&radius| radius >= 0.0);
+        let joint_radius = radii().sum::<f32>() / radii().count().max(1) as f32;
         let mut targets = std::mem::take(&mut source.targets);
         for offset in targets.iter_mut().flat_map(|target| target.positions.as_flattened_mut()) {
             *offset = (f64::from(*offset) / grid.step()).clamp(-1e18, 1e18) as f32;
         }
-        Self { influences: std::mem::take(&mut source.influences), targets, joint_bounds }
+        Self { influences: std::mem::take(&mut source.influences), targets, joint_bounds, joint_radius }
     }
 
     pub fn is_rigid(&self) -> bool {

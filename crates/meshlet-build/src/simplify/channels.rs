@@ -30,8 +30,7 @@ impl Block {
     pub fn all(pool: &Vertices, scale: f32) -> Vec<Self> {
         let mut blocks: Vec<_> = pool.fields.iter().copied().map(Self::Stored).collect();
         if !pool.deformation.influences.is_empty() {
-            let radii = || pool.deformation.joint_bounds.iter().map(|sphere| sphere.radius).filter(|&r| r >= 0.0);
-            blocks.push(Self::Skin(radii().sum::<f32>() / radii().count() as f32 * JOINT_TRAVEL * scale));
+            blocks.push(Self::Skin(pool.deformation.joint_radius * JOINT_TRAVEL * scale));
         }
         if !pool.deformation.targets.is_empty() {
             blocks.push(Self::Morph(scale));
