@@ -25,6 +25,8 @@ use crate::args::Args;
 
 fn main() {
     let args = Args::parse();
+    // Each streamed file stays open, and a scene may have more tiles than the usual limit. Past it, opening one says so.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     let validation =
         std::env::var_os("MESHLET_VALIDATE").is_some_and(|value| value == "1").then(ValidationLog::default);
     let result = run(&args, validation.clone());

@@ -8,11 +8,12 @@ use anyhow::{Context, Result, ensure};
 use glam::DAffine3;
 use indicatif::ProgressBar;
 use meshlet_render::gpu::Device;
-use meshlet_render::{AnimationInfo, AssetId, Budgets, InstanceId, Playback, Scene};
+use meshlet_render::{AnimationInfo, Budgets, InstanceId, Playback, Scene};
 use meshletize::{Event, Options};
 
 use crate::args::{Args, bytes};
-use crate::{cache, demo, output, terminal};
+use crate::cache::Cache;
+use crate::{demo, output, terminal};
 
 /// What a scene was made of.
 #[derive(Default)]
@@ -57,8 +58,10 @@ pub fn budgets(args: &Args, device: &Device) -> Budgets {
 /// Fills an empty scene. The bar follows each conversion.
 pub fn load(args: &Args, mut scene: Scene, bar: &ProgressBar) -> Result<(Scene, Contents)> {
     let (mut contents, mut assets) = (Contents::default(), Vec::new());
+    let mut cache = Cache::new(u64::from(args.cache_limit) << 20);
     for path in &args.scenes {
-        assets.push(open(path, args, &mut scene, &mut contents, bar).with_context(|| path.display().to_string())?);
+        let opened = open(path, args, &mut cache, &mut contents, bar).and_then(|file| Ok(scene.stream_asset(file)?));
+        assets.push(opened.with_context(|| path.display().to_string())?);
     }
     args.outputs().try_for_each(|path| output::check_spares(path, &contents.inputs))?;
     if assets.is_empty() {
@@ -76,14 +79,14 @@ pub fn load(args: &Args, mut scene: Scene, bar: &ProgressBar) -> Result<(Scene, 
     Ok((scene, contents))
 }
 
-fn open(path: &Path, args: &Args, scene: &mut Scene, contents: &mut Contents, bar: &ProgressBar) -> Result<AssetId> {
+fn open(path: &Path, args: &Args, cache: &mut Cache, contents: &mut Contents, bar: &ProgressBar) -> Result<File> {
     ensure!(!path.is_dir(), "it is a folder");
     let (file, inputs) = if has_extension(path, "mlet") {
         (File::open(path)?, vec![path.to_owned()])
     } else {
         let options = Options { import: args.import.into(), ..Options::default() };
         let (sender, warnings) = std::sync::mpsc::channel();
-        let opened = cache::open(path, &options, u64::from(args.cache_limit) << 20, |event| match event {
+        let opened = cache.open(path, &options, |event| match event {
             Event::Warning(text) => {
                 let warning = format!("warning: {}: {text}", path.display());
                 bar.suspend(|| terminal::message(&warning));
@@ -100,7 +103,7 @@ fn open(path: &Path, args: &Args, scene: &mut Scene, contents: &mut Contents, ba
         opened
     };
     contents.inputs.extend(inputs);
-    Ok(scene.stream_asset(file)?)
+    Ok(file)
 }
 
 pub fn has_extension(path: &Path, expected: &str) -> bool {

@@ -58,5 +58,6 @@ fn open_environment(path: &Path, device: &Arc<Device>) -> Result<Environment> {
     limits.max_alloc = Some(MAX_BYTES);
     reader.limits(limits);
     let image = reader.decode()?.into_rgb32f();
-    Ok(Environment::from_panorama(device, image.dimensions().into(), bytemuck::pod_collect_to_vec(image.as_raw()))?)
+    let (size, texels) = (image.dimensions().into(), bytemuck::cast_slice_box(image.into_raw().into()));
+    Ok(Environment::from_panorama(device, size, texels.into())?)
 }

@@ -30,8 +30,15 @@ impl Context {
         // SAFETY: every structure lives through its call, and each handle is used with the object that gave it.
         unsafe {
             let entry = ash::Entry::load()?;
-            let instance =
-                entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+            // Without this, the loader hides MoltenVK.
+            let portability = [ash::khr::portability_enumeration::NAME.as_ptr()];
+            let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+            if cfg!(target_os = "macos") {
+                info = info
+                    .flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR)
+                    .enabled_extension_names(&portability);
+            }
+            let instance = entry.create_instance(&info, None)?;
 
             // The query fails for a device that lacks something the renderer needs.
             let query =

@@ -14,7 +14,7 @@ use crate::support::rig::Rig;
 use crate::{assets, shots};
 
 /// Streaming, queues, shadows and anti-aliasing that take more frames than this do not settle at all.
-const MOST_FRAMES_TO_SETTLE: u64 = 2000;
+const MOST_FRAMES_TO_SETTLE: u64 = 500;
 
 pub static SHADER: LazyLock<SurfaceShader> = LazyLock::new(|| shader_of(STRIPES));
 

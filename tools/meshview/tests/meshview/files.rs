@@ -68,3 +68,19 @@ fn the_cache_keeps_what_is_unchanged_within_its_limit_until_it_is_cleared() {
     fs::write(folder.path("cache"), "").unwrap();
     assert!(converts(""), "a cache that cannot be written is done without");
 }
+
+#[test]
+#[cfg(unix)]
+fn more_files_can_stream_than_may_usually_be_open() {
+    let folder = Folder::with(model::panels());
+    meshletize::convert(&folder.path("scene.gltf"), &folder.path("tile.mlet"), &Default::default(), |_| {}).unwrap();
+    let call = format!("{} --size 8x8 --view normal --stats out.json --bench 1", ["tile.mlet"; 200].join(" "));
+    folder.run(&call);
+    // Files are streamed once the scene fills half its budget.
+    let budget = folder.json()["geometry_bytes"].as_f64().unwrap() * 1.1 / 1048576.0;
+    let usual = folder.command(&format!("{call} --budget {budget}"));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", r#"ulimit -Sn 64 && exec "$0" "$@""#]).arg(usual.get_program()).args(usual.get_args());
+    limited.current_dir(folder.path("")).envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    crate::program::finish(&mut limited, 0);
+}
