@@ -183,6 +183,24 @@ fn an_orbit_survives_being_hidden_and_a_shader_reloads_unless_it_is_broken() {
 }
 
 #[test]
+fn a_window_too_large_for_the_memory_says_so_and_draws_again_when_it_is_smaller() {
+    let folder = Folder::with(panels());
+    let display = Display::start(&folder);
+    folder.run("scene.gltf --size 160x80 --view base-color --bench 1 --stats out.json");
+    let limit = folder.json()["gpu_bytes"].as_f64().unwrap() / 1048576.0 + 8.0;
+    let call = format!("scene.gltf --size 160x80 --view base-color --no-panel --gpu-memory {limit}");
+    let mut window = display.open(&mut display.command(&call));
+    wait_for_panel(&mut window, "the first view", RED, RED_PANEL);
+    window.send("windowsize WINDOW 1600 1600");
+    window.wait_for_picture("the lack of memory", (400, 80), |picture| find(picture, ERROR).is_some());
+    window.send("windowsize WINDOW 160 80");
+    window.wait_for_picture("the view without the error", SIZE, |picture| {
+        find(picture, RED) == Some(RED_PANEL) && find(picture, ERROR).is_none()
+    });
+    assert!(window.quit("Escape").contains("out of GPU memory"));
+}
+
+#[test]
 fn a_window_that_cannot_open_says_why() {
     let folder = Folder::with(model::panels());
     let message = failure(&mut folder.command("scene.gltf"), 1);

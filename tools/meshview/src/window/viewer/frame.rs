@@ -65,7 +65,7 @@ impl Viewer {
         // A failure to stream costs one frame, and the next draws what is resident.
         let (is_passing, text) = (matches!(cause, Some(Error::File(_))), format!("{error:#}"));
         let is_news = self.failure.replace(text.clone()) != Some(text);
-        self.is_damaged |= is_passing;
+        (self.is_damaged, self.is_settled) = (self.is_damaged || is_passing, false);
         if is_news {
             self.notices.report::<()>(Topic::Drawing, Err(error));
         }
@@ -155,6 +155,9 @@ impl Viewer {
             self.offscreen.queue.wait_idle()?;
         }
         self.is_settled = self.offscreen.renderer.is_settled()? || self.is_damaged;
+        if self.is_settled && !self.is_damaged && self.failure.take().is_some() {
+            self.notices.report(Topic::Drawing, Ok(()));
+        }
         while let Some(report) = self.offscreen.renderer.take_report()? {
             self.reports.push(report);
         }
