@@ -130,7 +130,7 @@ fn dressed(mut mesh: SourceMesh, input: &mut Unstructured) -> Result<SourceMesh>
 fn deformed(mut mesh: SourceMesh, input: &mut Unstructured) -> Result<SourceMesh> {
     let count = mesh.positions.len();
     for _ in 0..*input.choose(&[0, 0, 0, 1, 2])? {
-        let joints = values::<4>(input, count)?.iter().map(|joints| joints.map(|joint| joint as u16)).collect();
+        let joints = values::<4>(input, count)?.iter().map(|joints| joints.map(|joint| (joint as u8).into())).collect();
         mesh.influences.push(Influences { joints, weights: values(input, count)? });
     }
     for _ in 0..*input.choose(&[0, 0, 0, 1, 3])? {

@@ -41,13 +41,10 @@ fn load(reader: &mut Reader<Cursor<&[u8]>>) -> Result<(), Error> {
 
 /// Changes one section, or the pages and mip levels, and makes every checksum valid again.
 pub fn mutate(file: &[u8], random: &mut SmallRng, scramble: Scramble) -> Vec<u8> {
-    let has_pages = match Reader::open(Cursor::new(file)) {
-        Ok(reader) if random.random_bool(0.99) => !reader.contents().pages.is_empty(),
-        Err(Error::Invalid(_)) => false,
-        _ => return scrambled(file, random, scramble),
+    let Some(mut parts) = Parts::of(file).filter(|_| random.random_bool(0.99)) else {
+        return scrambled(file, random, scramble);
     };
-    let mut parts = Parts::of(file);
-    if has_pages && random.random() {
+    if random.random() && parts.data.len() > HEADER_BYTES && Reader::open(Cursor::new(file)).is_ok() {
         // A short run, since a change of length would move all that follows.
         let start = random.random_range(HEADER_BYTES..parts.data.len());
         let changed = scrambled(&parts.data[start..parts.data.len().min(start + 16)], random, scramble);

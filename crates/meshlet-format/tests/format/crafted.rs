@@ -84,7 +84,7 @@ fn mutated_files_are_refused_or_safe() {
     let (mut accepted, mut refused) = (0, 0);
     for seed in 0..20 {
         let rng = &mut SmallRng::seed_from_u64(seed);
-        let original = Parts::of(&Sample::new(seed, &[2, 0, 1], [6, 6, 6, 128][seed as usize % 4]).write());
+        let original = Parts::of(&Sample::new(seed, &[2, 0, 1], [6, 6, 6, 128][seed as usize % 4]).write()).unwrap();
         for _ in 0..500 {
             let mut parts = original.clone();
             if rng.random() {
@@ -120,7 +120,7 @@ fn with_entry<T: serde::Serialize + serde::de::DeserializeOwned>(
     tag: &[u8; 4],
     change: impl FnOnce(&mut T),
 ) -> Vec<u8> {
-    let mut parts = Parts::of(&Sample::small(1).write());
+    let mut parts = Parts::of(&Sample::small(1).write()).unwrap();
     parts.edit::<T>(tag, |table| change(&mut table[0]));
     parts.join()
 }
@@ -178,13 +178,13 @@ fn bad_geometry_tables_are_refused_on_opening() {
 
 #[test]
 fn an_image_that_its_stored_bytes_cannot_hold_is_refused_on_opening() {
-    let mut uncompressed = Parts::of(&Sample::small(1).write());
+    let mut uncompressed = Parts::of(&Sample::small(1).write()).unwrap();
     uncompressed.edit::<ImageInfo>(b"IMAG", |images| images[1].width = 9);
     assert_invalid(open(&uncompressed.join()), "level 0 of image 1 has the wrong length");
 
     let info = ImageInfo { name: String::new(), width: 2048, height: 2048, encoding: Encoding::Bc7, srgb: false };
     let levels = (0..info.level_count()).map(|level| vec![0; info.level_bytes(level) as usize]).collect();
-    let mut blank = Parts::of(&with_change(|sample| sample.images[0] = Image { info, levels }));
+    let mut blank = Parts::of(&with_change(|sample| sample.images[0] = Image { info, levels })).unwrap();
     load(&blank.join()).unwrap();
     blank.edit::<ImageInfo>(b"IMAG", |images| images[0].encoding = Encoding::Rgba8);
     assert_invalid(open(&blank.join()), "level 0 of image 0 has the wrong length");
@@ -192,7 +192,7 @@ fn an_image_that_its_stored_bytes_cannot_hold_is_refused_on_opening() {
 
 #[test]
 fn an_absurd_table_length_is_refused() {
-    let mut parts = Parts::of(&Sample::small(1).write());
+    let mut parts = Parts::of(&Sample::small(1).write()).unwrap();
     parts.sections[0].bytes = postcard::to_stdvec(&(u64::MAX / 2)).unwrap();
     assert_invalid(open(&parts.join()), "section NODE");
 }
@@ -215,7 +215,7 @@ fn bad_pages_and_levels_are_refused_on_decoding() {
         it.attributes = attribute::SKIN0;
         it.streams = vec![Stream { exponent: 0, channels: 4, values: vec![JOINTS as i32; 4 * it.positions.len()] }; 2];
     };
-    let mut orphaned = Parts::of(&Sample::small(1).write());
+    let mut orphaned = Parts::of(&Sample::small(1).write()).unwrap();
     orphaned.edit::<PageInfo>(b"PAGE", |pages| pages[1].parents.clear());
     for (file, fault) in [
         (with_cluster(|it| it.ranges[0].material = 3), "no material 3"),

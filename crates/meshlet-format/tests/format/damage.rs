@@ -10,7 +10,7 @@ use crate::sample::{Sample, open, verify};
 
 /// A small file that also has a section from a later version.
 fn extended(required: bool) -> Vec<u8> {
-    let mut parts = Parts::of(&Sample::small(7).write());
+    let mut parts = Parts::of(&Sample::small(7).write()).unwrap();
     parts.sections.push(Section { tag: *b"XTRA", required, bytes: vec![1, 2, 3] });
     parts.join()
 }
@@ -71,7 +71,7 @@ fn a_file_cut_short_while_open_is_an_error() {
 #[test]
 fn what_needs_a_later_version_is_refused_by_name() {
     assert!(matches!(open(&extended(true)), Err(Error::Unsupported(part)) if part == "section XTRA"));
-    let mut parts = Parts::of(&Sample::small(11).write());
+    let mut parts = Parts::of(&Sample::small(11).write()).unwrap();
     parts.data[8] = 2;
     assert!(matches!(open(&parts.join()), Err(Error::Unsupported(part)) if part == "format version 2"));
     let mut damaged = extended(false);

@@ -22,8 +22,8 @@ pub struct Section {
     pub bytes: Vec<u8>,
 }
 
-fn bytes_of(file: &[u8], extent: Extent) -> &[u8] {
-    &file[extent.offset as usize..][..extent.length as usize]
+fn bytes_of(file: &[u8], extent: Extent) -> Option<&[u8]> {
+    file.get(extent.offset as usize..)?.get(..extent.length as usize)
 }
 
 fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Extent {
@@ -33,14 +33,16 @@ fn append(file: &mut Vec<u8>, bytes: &[u8]) -> Extent {
 }
 
 impl Parts {
-    pub fn of(file: &[u8]) -> Self {
-        let start = u64::from_le_bytes(file[16..24].try_into().unwrap());
-        let directory: Directory = postcard::from_bytes(&file[start as usize..]).unwrap();
-        let section = |&(tag, required, extent)| Section { tag, required, bytes: bytes_of(file, extent).to_vec() };
-        Self {
-            data: file[..directory[0].2.offset as usize].to_vec(),
-            sections: directory.iter().map(section).collect(),
-        }
+    /// `None` unless the file has a header, and a directory of sections that lie within it.
+    pub fn of(file: &[u8]) -> Option<Self> {
+        let start = u64::from_le_bytes(*file.get(16..)?.first_chunk()?);
+        let directory: Directory = postcard::from_bytes(file.get(start as usize..)?).ok()?;
+        let section =
+            |&(tag, required, extent)| Some(Section { tag, required, bytes: bytes_of(file, extent)?.to_vec() });
+        Some(Self {
+            data: file.get(..directory.first()?.2.offset as usize).filter(|data| data.len() >= HEADER_BYTES)?.to_vec(),
+            sections: directory.iter().map(section).collect::<Option<_>>()?,
+        })
     }
 
     /// Changes one table, if the file has it.
@@ -54,7 +56,7 @@ impl Parts {
     /// Repairs the checksums of pages and mip levels after a change to `data`.
     pub fn repair_data(&mut self) {
         let data = self.data.clone();
-        let repair = |extent: &mut Extent| extent.checksum = crc32fast::hash(bytes_of(&data, *extent));
+        let repair = |extent: &mut Extent| extent.checksum = bytes_of(&data, *extent).map_or(0, crc32fast::hash);
         self.edit::<PageInfo>(b"PAGE", |pages| pages.iter_mut().for_each(|page| repair(&mut page.extent)));
         self.edit::<(Extent, u32)>(b"MIPS", |levels| levels.iter_mut().for_each(|level| repair(&mut level.0)));
     }
