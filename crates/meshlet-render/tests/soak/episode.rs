@@ -152,16 +152,22 @@ impl<'a> Episode<'a> {
     /// Whatever the frames before have left behind, culling changes no distance.
     fn compare_with_no_culling(&mut self) -> Result<()> {
         let settings = Settings { antialiasing: false, observer: None, ..self.settings };
+        let streams = self.rig.scene().budgets().geometry < 1 << 28;
         let mut draw = |settings| -> Result<_> {
             let (report, values) = self.rig.offscreen.draw_distances(&self.camera, &settings)?;
             assert!(values.iter().all(|distance| distance.is_finite()), "a distance is not finite");
             Ok((report.overflowed, Distances::new(&settings, values)))
         };
-        let (culled, whole) = (draw(settings)?, draw(Settings { culling: false, ..settings })?);
-        let streams = self.rig.scene().budgets().geometry < 1 << 28;
-        if !culled.0 && !whole.0 && !streams {
-            culled.1.assert_same(&whole.1);
+        let ((culled_is_full, culled), (whole_is_full, whole)) =
+            (draw(settings)?, draw(Settings { culling: false, ..settings })?);
+        if streams || culled_is_full || whole_is_full || culled.values == whole.values {
+            return Ok(());
         }
+        // Snapping can turn over a triangle that is far smaller than a pixel. A rasterizer then draws what the cone
+        // test rightly found to face away, and nothing else may differ.
+        assert!(settings.cones, "culling without cones has changed a distance");
+        draw(Settings { cones: false, ..settings })?.1.assert_same(&whole);
+        culled.assert_against(&whole, 1, |_, got, expected| got == expected);
         Ok(())
     }
 }
