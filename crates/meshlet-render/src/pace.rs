@@ -6,7 +6,7 @@ use meshlet_gpu::vk::PhysicalDeviceType;
 use crate::bands::Bands;
 use crate::passes::BLENDED_PASSES;
 use crate::resources::Resources;
-use crate::{Capacities, Path, Report, Scene, Settings, Show, Stage};
+use crate::{Path, Report, Scene, Settings, Show, Stage};
 
 /// The most slices in a pass.
 pub(crate) const MAX_SLICES: u32 = 256;
@@ -86,7 +86,7 @@ impl Pace {
     /// The room in the queues bounds what a frame can draw wherever the camera goes, and the times tell the rest.
     pub fn pieces(&self, kind: PhysicalDeviceType, resources: &Resources, settings: &Settings) -> Pieces {
         let size = settings.view_size();
-        let rooms = resources.queues.each_ref().map(|queues| queues.room.given);
+        let rooms = resources.queues.each_ref().map(|queues| queues.room.most_jobs());
         let [camera, shadows, pixels] = settings.slices.map_or_else(|| self.counts(kind, rooms, size), |it| [it; 3]);
         // Thin bands also hold more layers, until it is known how many there are.
         let is_wary = self.unheard.is_some() && resources.fragment_room.fragments > 0 && settings.slices.is_none();
@@ -97,14 +97,14 @@ impl Pace {
         }
     }
 
-    fn counts(&self, kind: PhysicalDeviceType, rooms: [Capacities; 2], [width, height]: [u32; 2]) -> [u32; 3] {
+    fn counts(&self, kind: PhysicalDeviceType, rooms: [u32; 2], [width, height]: [u32; 2]) -> [u32; 3] {
         // The clusters that the slowest GPU of a kind draws in a few tenths of a second.
         let clusters: u32 = match kind {
             PhysicalDeviceType::CPU => return [1; 3],
             PhysicalDeviceType::DISCRETE_GPU => 1 << 20,
             _ => 1 << 18,
         };
-        let [camera, shadows] = rooms.map(|room| room.clusters.max(room.tiles).div_ceil(clusters));
+        let [camera, shadows] = rooms.map(|room| room.div_ceil(clusters));
         let least = [camera, shadows, (width * height).div_ceil(16 * clusters)];
         std::array::from_fn(|part| {
             let timed = (self.times[part] / PIECE_MS).ceil() as u32;
@@ -136,7 +136,7 @@ mod tests {
     }
 
     fn counts(pace: &Pace, clusters: u32) -> [u32; 3] {
-        pace.counts(PhysicalDeviceType::DISCRETE_GPU, [Capacities { clusters, ..Capacities::default() }; 2], SIZE)
+        pace.counts(PhysicalDeviceType::DISCRETE_GPU, [clusters; 2], SIZE)
     }
 
     #[test]

@@ -22,11 +22,17 @@ const MAX_SHADOW_ROOTS: u64 = 1 << 21;
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
     /// As far as the scene needs it, and the device and the pixels' ids allow it.
-    pub given: Capacities,
+    given: Capacities,
     cells: u32,
+    roots: u32,
 }
 
 impl Room {
+    /// The most workgroups that one of its passes can have to draw. Roots are tiny as a rule.
+    pub fn most_jobs(&self) -> u32 {
+        (self.given.clusters + self.roots / TINY_PER_GROUP).max(self.given.tiles)
+    }
+
     /// Whether the picture was as asked. Triangles and tiles that do not fit are only drawn more slowly.
     pub fn holds(&self, tally: &Tally) -> bool {
         let (demand, given) = (tally.demand(), self.given);
@@ -169,7 +175,7 @@ impl Queues {
             takes_all_cells: (is_camera && cells <= FEW_CELLS).into(),
             slices: 1,
         };
-        let room = Room { given: room, cells };
+        let room = Room { given: room, cells, roots: root_capacity };
         Ok(Self { shape, room, round, tally, overflows, is_used: false, _buffers: buffers })
     }
 
