@@ -40,8 +40,10 @@ void main() {
     // Each set bit of `count` stands for a sorted list of that many fragments.
     uint lists[LAYER_BITS + 1];
     uint count = 0;
+    float farthest = HUGE;
     for (; index != NONE && count < MAX_LAYERS; count++) {
         uint list = index;
+        farthest = min(farthest, FRAGMENTS[list].depth);
         index = FRAGMENTS[list].next;
         if (index != NONE) FRAGMENTS[list].next = NONE;
         uint bit = 0;
@@ -52,4 +54,5 @@ void main() {
     uint sorted = lists[findLSB(count)];
     while ((count &= count - 1) != 0) sorted = merge(lists[findLSB(count)], sorted);
     WordOutput(frame.fragment_heads).at[pixel_index(pixel)] = sorted;
+    FloatOutput(frame.farthest_fragments).at[pixel_index(pixel)] = farthest;
 }

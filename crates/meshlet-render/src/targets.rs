@@ -33,6 +33,7 @@ pub(crate) struct Targets {
     pub depths: Image,
     visibility: Buffer,
     fragment_heads: Buffer,
+    farthest_fragments: Buffer,
     colors: Buffer,
     overdraw: Buffer,
     /// The previous frame's and this one's, in turns.
@@ -72,6 +73,7 @@ impl Targets {
             )?,
             visibility: buffer("the visibility buffer", !shape.attachments, 8)?,
             fragment_heads: buffer("blending", shape.blending, 4)?,
+            farthest_fragments: buffer("blending", shape.blending, 4)?,
             colors: buffer("the colours", shape.keeps_colors, 8)?,
             overdraw: buffer("the overdraw", shape.counts_overdraw, 4)?,
             pyramids: [pyramid()?, pyramid()?],
@@ -86,6 +88,7 @@ impl Targets {
             size: self.shape.size.into(),
             visibility: self.visibility.address().into(),
             fragment_heads: self.fragment_heads.address().into(),
+            farthest_fragments: self.farthest_fragments.address().into(),
             colors: self.colors.address().into(),
             overdraw: self.overdraw.address().into(),
             pyramids: self.pyramids.each_ref().map(|buffer| buffer.address().into()),

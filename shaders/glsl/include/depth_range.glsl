@@ -1,6 +1,6 @@
 // The depths at which a pixel is shaded.
+#include "layers.glsl"
 #include "slice.glsl"
-#include "visibility.glsl"
 
 // The least and the greatest depth of a pixel's surfaces, blended ones included; (HUGE, 0) if it has none.
 vec2 pixel_depths(ivec2 pixel) {
@@ -9,12 +9,9 @@ vec2 pixel_depths(ivec2 pixel) {
     float depth = read_visibility(pixel).depth;
     if (depth > 0.0) range = vec2(depth);
     if (BLENDING == 0) return range;
-    for (uint index = WordArray(frame.fragment_heads).at[pixel_index(pixel)]; index != NONE;) {
-        Fragment fragment = FragmentArray(frame.fragments).at[index];
-        range = vec2(min(range.x, fragment.depth), max(range.y, fragment.depth));
-        index = fragment.next;
-    }
-    return range;
+    Layer nearest = nearest_layer(pixel);
+    if (nearest.fragment == NONE) return range;
+    return vec2(min(range.x, FloatArray(frame.farthest_fragments).at[pixel_index(pixel)]), nearest.at.depth);
 }
 
 vec2 join_depths(vec2 a, vec2 b) {

@@ -192,6 +192,8 @@ gpu_structs! {
         pyramids: [Address; 2],
         /// For each pixel, its first blended fragment.
         fragment_heads: Address,
+        /// For each pixel that has any, the depth of its farthest blended fragment.
+        farthest_fragments: Address,
         /// The blended fragments.
         fragments: Address,
         /// For each pixel, this frame's colour before anti-aliasing.
