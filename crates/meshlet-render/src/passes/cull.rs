@@ -53,6 +53,7 @@ impl Passes<'_, '_> {
     }
 
     pub fn cull(&mut self, phase: u32) {
+        self.is_culling = true;
         let variant = Variant {
             streaming: self.job.scene.features.streaming.into(),
             observing: self.is_observing.into(),
@@ -84,6 +85,7 @@ impl Passes<'_, '_> {
             ..variant
         };
         self.work_through(QUEUE_CANDIDATES, Shader::Clusters, variant, step);
+        self.is_culling = false;
     }
 
     pub fn pyramid(&mut self) {

@@ -42,6 +42,8 @@ struct Passes<'a, 'device> {
     /// The slice and the band that are being recorded.
     slice: u32,
     band: u32,
+    /// Whether the passes only cull.
+    is_culling: bool,
     /// Whether the passes are the observer's.
     is_observing: bool,
 }
@@ -50,8 +52,17 @@ impl Job<'_> {
     /// The frame, from top to bottom. Returns the span that is still open.
     pub fn record(self, commands: &mut Commands, pipelines: &mut Pipelines, mailbox: &mut Mailbox) -> Span {
         let span = (Stage::Geometry, "update");
-        let mut passes =
-            Passes { job: self, commands, pipelines, mailbox, span, slice: 0, band: 0, is_observing: false };
+        let mut passes = Passes {
+            job: self,
+            commands,
+            pipelines,
+            mailbox,
+            span,
+            slice: 0,
+            band: 0,
+            is_culling: false,
+            is_observing: false,
+        };
         passes.bind_sets();
         passes.move_instances();
         passes.geometry(self.plan.frame.occlusion[EARLY as usize] != 0);

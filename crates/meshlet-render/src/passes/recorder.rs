@@ -87,10 +87,14 @@ impl<'a> Passes<'a, '_> {
     }
 
     pub fn each_slice(&mut self, mut record: impl FnMut(&mut Self)) {
+        /// A submission costs tens of microseconds, and culling takes a small part of the time that drawing does.
+        const CULLING_SLICES_PER_SUBMISSION: u32 = 8;
         record(self);
         for slice in 1..self.slices() {
             self.slice = slice;
-            self.split();
+            if !self.is_culling || slice % CULLING_SLICES_PER_SUBMISSION == 0 {
+                self.split();
+            }
             record(self);
         }
         self.slice = 0;
