@@ -5,7 +5,7 @@
 
 const int TILE_SIZE = 64;
 // The lanes that draw one tile of a thin triangle.
-const uint THIN_TEAM = 4;
+const uint THIN_TEAM = 8;
 const ivec4 NO_PIXELS = ivec4(0, 0, -1, -1);
 
 uint software_bin() {
