@@ -15,7 +15,8 @@ use crate::support::rig::Rig;
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-const DEFAULT_SEED: u64 = 1;
+/// One whose episode has much to draw, as the run checks.
+const DEFAULT_SEED: u64 = 5;
 const EPISODE_FRAMES: u64 = 40;
 /// What tables of pipelines, reports and dropped objects may add to the heap, however long the run.
 const HEAP_SLACK: usize = 1 << 20;
