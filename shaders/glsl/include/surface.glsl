@@ -58,11 +58,15 @@ Surface locate(uint id, ivec2 pixel, bool directions) {
     uint triangle = id & (CLUSTER_SIZE - 1);
     surface.placed = placed;
     surface.indices = read_triangle(placed.cluster, placed.instance, triangle);
-    // Not a loop: AMD's compiler does not unroll one round the deformations, and then keeps the whole surface in memory.
-    Vertex a = load_vertex(placed.cluster, placed.instance, surface.indices.x, directions);
-    Vertex b = load_vertex(placed.cluster, placed.instance, surface.indices.y, directions);
-    Vertex c = load_vertex(placed.cluster, placed.instance, surface.indices.z, directions);
-    surface.vertices = Vertex[3](a, b, c);
+    // Nothing is indexed by the counter: AMD's compiler may not unroll this, and would keep the surface in memory.
+    Vertex last = Vertex(vec3(0.0), vec3(0.0), vec4(0.0));
+    surface.vertices = Vertex[3](last, last, last);
+    uvec3 waiting = surface.indices;
+    [[unroll]] for (uint i = 0; i < 3; i++) {
+        last = load_vertex(placed.cluster, placed.instance, waiting.x, directions);
+        surface.vertices = Vertex[3](surface.vertices[1], surface.vertices[2], last);
+        waiting = waiting.yzx;
+    }
     [[unroll]] for (uint i = 0; i < 3; i++)
         surface.corners[i] = to_world(placed.view, placed.instance, surface.vertices[i].position);
     mat3 areas = corner_areas(placed.view, surface.corners, pixel);
