@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -60,7 +61,15 @@ fn run_quietly<'a>(
         let output = program.command(environment).args(arguments).output();
         Ok((program, output.with_context(|| format!("can't start {}", program.path.display()))?))
     };
-    programs.iter().filter(|program| GPU_PACKAGES.contains(&program.package())).map(run).collect()
+    // Two at a time, so that neither core is left idle once the first driver's run is over.
+    let waiting = Mutex::new(programs.iter().filter(|program| GPU_PACKAGES.contains(&program.package())));
+    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let lane = || std::iter::from_fn(next).map(run).collect::<Vec<_>>();
+    let (mine, others) = std::thread::scope(|scope| {
+        let others = scope.spawn(lane);
+        (lane(), others.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    mine.into_iter().chain(others).collect()
 }
 
 /// A developer still wants the other tests when one tool can't be had. In CI, none may be passed over.
